@@ -1,0 +1,24 @@
+#include <pybind11/pybind11.h>
+
+#include "runtime/parallel.hpp"
+#include "simd/dispatch.hpp"
+
+namespace py = pybind11;
+
+namespace femcore::bindings {}  // namespace femcore::bindings
+
+PYBIND11_MODULE(_core, module) {
+  using namespace femcore;
+  module.doc() = "femcore's compiled core. Internal: use the femcore package instead.";
+  active_level();  // A wrong FEMCORE_SIMD fails the import, not some later call.
+
+  module.def("simd_level", [] { return level_name(active_level()); });
+  module.def("simd_levels", [] {
+    py::list names;
+    for (int index = 0; index <= static_cast<int>(widest_level()); ++index) {
+      names.append(level_name(static_cast<Level>(index)));
+    }
+    return names;
+  });
+  module.def("thread_count", &thread_count);
+}

@@ -1,0 +1,79 @@
+// The vector type of the level being compiled. Only *_kernels.cpp files include this.
+//
+// Those files must not call inline functions or templates from outside their level's namespace
+// (std::min, std::vector, ...): the linker keeps one copy of each, and it may be the AVX-512 one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace femcore::FEMCORE_LEVEL {
+
+#if defined(__AVX512F__)
+inline constexpr int kLanes = 16;
+#elif defined(__AVX2__)
+inline constexpr int kLanes = 8;
+#else
+inline constexpr int kLanes = 4;
+#endif
+
+using Vec = float __attribute__((vector_size(4 * kLanes)));
+using IntVec = std::int32_t __attribute__((vector_size(4 * kLanes)));
+
+inline Vec load(const float* from) {
+  Vec value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
+inline void store(float* to, Vec value) { __builtin_memcpy(to, &value, sizeof value); }
+
+// Subtracting zero, unlike adding it, changes no float, so this compiles to a bare broadcast.
+inline Vec splat(float value) { return value - Vec{}; }
+
+inline Vec max(Vec a, Vec b) { return a > b ? a : b; }
+inline Vec min(Vec a, Vec b) { return a < b ? a : b; }
+inline Vec abs(Vec x) { return (Vec)((IntVec)x & 0x7fffffff); }
+
+inline float sum(Vec x) {
+  float total = 0;
+  for (int lane = 0; lane < kLanes; ++lane) total += x[lane];
+  return total;
+}
+
+inline Vec sqrt(Vec x) {
+  for (int lane = 0; lane < kLanes; ++lane) x[lane] = __builtin_sqrtf(x[lane]);
+  return x;
+}
+
+// e^x for x <= 88, to about 2e-7 relative. Results below e^-87 come out as e^-87, not subnormal.
+inline Vec exp(Vec x) {
+  x = max(x, splat(-87.0f));
+  // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits.
+  constexpr float kRounder = 12582912.0f;
+  const Vec shifted = x * 1.44269504f + kRounder;
+  const Vec n = shifted - kRounder;
+  const Vec r = x - n * 0.693359375f + n * 2.12194440e-4f;  // ln 2 in two parts
+  Vec series = r * (1.0f / 720) + 1.0f / 120;
+  series = series * r + 1.0f / 24;
+  series = series * r + 1.0f / 6;
+  series = series * r + 0.5f;
+  series = series * r + 1.0f;
+  series = series * r + 1.0f;
+  using Bits = std::uint32_t __attribute__((vector_size(4 * kLanes)));
+  return (Vec)((Bits)series + ((Bits)shifted << 23));
+}
+
+// ln x for positive, normal x, to about 1e-7.
+inline Vec log(Vec x) {
+  constexpr std::int32_t kSqrtHalfBits = 0x3f3504f3;
+  const IntVec offset = (IntVec)x - kSqrtHalfBits;
+  const Vec exponent = __builtin_convertvector(offset >> 23, Vec);
+  const Vec mantissa = (Vec)((offset & 0x007fffff) + kSqrtHalfBits);
+  const Vec s = (mantissa - 1.0f) / (mantissa + 1.0f);  // ln m = 2 atanh s
+  const Vec s2 = s * s;
+  const Vec series = ((s2 * (2.0f / 7) + 2.0f / 5) * s2 + 2.0f / 3) * s2 + 2.0f;
+  return exponent * 0.693147181f + s * series;
+}
+
+}  // namespace femcore::FEMCORE_LEVEL

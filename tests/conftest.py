@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real recordings. A test that asks for it skips where there is none."""
+    folder = os.environ.get("FEMCORE_DATA")
+    if not folder:
+        pytest.skip("needs real recordings: set FEMCORE_DATA to the reference data folder")
+    return Path(folder).resolve()
