@@ -1,0 +1,60 @@
+"""Finds the header row among titles and notes, however its names are spelled."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from femcore.errors import TableError
+
+Cells = Sequence[str]
+NumberedRow = tuple[int, Cells]
+
+_SECONDS_SUFFIX = re.compile(r"[(\[](?:s|secs?|seconds)[)\]]$")
+_GAPS = re.compile(r"[\s_\ufeff\u200b]+")
+
+
+def column_key(header: str) -> str:
+    """The form in which names are compared: `Start (s)` and ` START` are both `start`."""
+    text = unicodedata.normalize("NFKC", header).casefold().strip()
+    return _GAPS.sub(" ", _SECONDS_SUFFIX.sub("", text)).strip()
+
+
+def quoted(text: str) -> str:
+    """A user's text for a message: short, on one line, and with no control characters."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns that a caller asks for."""
+
+    required: Sequence[str]
+    optional: Sequence[str]
+
+    def missing_from(self, cells: Cells) -> list[str]:
+        keys = set(map(column_key, cells))
+        return [name for name in self.required if column_key(name) not in keys]
+
+    def find_header(self, rows: Iterable[NumberedRow]) -> NumberedRow | None:
+        """The first row that names every required column."""
+        return next((row for row in rows if any(row[1]) and not self.missing_from(row[1])), None)
+
+    def no_header_error(self, table_name: str, rows: Iterable[NumberedRow]) -> TableError:
+        """Say what the likeliest header among `rows` lacks."""
+        filled = [[cell for cell in cells if cell.strip()] for _, cells in rows]
+        if not any(filled):
+            return TableError(f"{table_name}: the table is empty")
+        best = max(filled, key=lambda cells: (-len(self.missing_from(cells)), len(cells)))
+        missing = " or ".join(map(quoted, self.missing_from(best)))
+        found = ", ".join(map(quoted, best[:10])) + (", ..." if len(best) > 10 else "")
+        return TableError(f"{table_name}: no column is headed {missing}; found {found}")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """What each format hands over: a header and the rows below it, as text."""
+
+    header: Cells
+    rows: Iterable[NumberedRow]
+    delimiter: str | None = None

@@ -1,0 +1,18 @@
+"""The largest tables that femcore reads."""
+
+from femcore.errors import TableError
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_UNPACKED_BYTES = 500_000_000
+MAX_ROWS = 10_000_000
+MAX_SHEET_ROWS = 1_048_576
+MAX_COLUMNS = 16_384
+MAX_CELLS = 50_000_000
+MAX_LINE_BYTES = 4_000_000
+HEADER_SEARCH_ROWS = 100
+
+
+def check_limit(table_name: str, amount: int, limit: int, unit: str) -> None:
+    """Refuse a table that has more than `limit` of something."""
+    if amount > limit:
+        raise TableError(f"{table_name}: too large, with over {limit:,} {unit}; split the table")

@@ -1,0 +1,170 @@
+"""A table of text cells, and the reading of a cell as a name, a number or a path."""
+
+import os
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from femcore.errors import TableError
+from femcore.tables import numerals
+from femcore.tables.header import quoted
+
+# One of the names given to `read_table`, or a position in `Table.headers`.
+Column = str | int
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows of a table. Iterate over it, or index it, for `Row`s."""
+
+    name: str
+    """What messages call the table."""
+    folder: Path
+    """Where relative paths start."""
+    headers: tuple[str, ...]
+    """Every header, as the user wrote it. One may be blank or repeated."""
+    positions: Mapping[str, int | None]
+    """Where in `headers` each requested column is; None for an absent optional one."""
+    row_numbers: Sequence[int] = field(repr=False)
+    cells: Sequence[tuple[str, ...]] = field(repr=False)
+    delimiter: str | None
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, index: int) -> "Row":
+        return Row(self, self.row_numbers[index], self.cells[index])
+
+    def __iter__(self) -> Iterator["Row"]:
+        for number, cells in zip(self.row_numbers, self.cells, strict=True):
+            yield Row(self, number, cells)
+
+    def has(self, column: str) -> bool:
+        """Whether the table has this optional column."""
+        return self.positions[column] is not None
+
+    def position(self, column: Column) -> int | None:
+        return self.positions[column] if isinstance(column, str) else column
+
+    @cached_property
+    def other_positions(self) -> tuple[int, ...]:
+        """The positions of the columns that were not requested."""
+        requested = set(self.positions.values())
+        return tuple(i for i in range(len(self.headers)) if i not in requested)
+
+    @property
+    def other_headers(self) -> tuple[str, ...]:
+        """The headers of `Row.other_cells`."""
+        return tuple(self.headers[i] for i in self.other_positions)
+
+    def error(self, problem: str) -> TableError:
+        """An error, for the caller to raise, that names the table."""
+        return TableError(f"{self.name}: {problem}")
+
+    def require_files(self, *columns: str) -> None:
+        """Raise one error that lists every file named in `columns` that does not exist."""
+        seen: set[str] = set()
+        missing = []
+        for row in self:
+            for column in columns:
+                text = row.text(column)
+                if text not in seen:
+                    seen.add(text)
+                    # Unlike Path.is_file, this does not raise for a name that is too long.
+                    if not os.path.isfile(row.path(column)):  # noqa: PTH113
+                        missing.append((row.row_number, text if text.isprintable() else repr(text)))
+        if missing:
+            count = "1 file is" if len(missing) == 1 else f"{len(missing):,} files are"
+            listing = "".join(f"\n  row {number}: {text}" for number, text in missing)
+            raise self.error(f"{count} missing (paths start from {self.folder}):{listing}")
+
+    def is_decimal_mark(self, mark: str) -> bool:
+        """Whether the table shows that `mark` in `1,234` or `1.234` is no thousands separator."""
+        if mark == ".":
+            return self.delimiter is None or "," not in self._decimal_marks
+        return self._decimal_marks == {","} or (self.delimiter == ";" and not self._decimal_marks)
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        requested = [i for i in self.positions.values() if i is not None]
+        marks = (numerals.certain_decimal_mark(row[i]) for row in self.cells for i in requested)
+        return {mark for mark in marks if mark}
+
+
+@dataclass(slots=True)
+class Row:
+    """One row. A cell of an optional column that the table lacks counts as blank."""
+
+    table: Table = field(repr=False)
+    row_number: int
+    """As a spreadsheet shows it; for a data frame, the position from 0."""
+    cells: tuple[str, ...]
+    """The unchanged text under each of the table's `headers`."""
+
+    @property
+    def other_cells(self) -> tuple[str, ...]:
+        """The unchanged text of the columns that were not requested."""
+        return tuple(self.cells[i] for i in self.table.other_positions)
+
+    def text(self, column: Column) -> str:
+        """The cell without the spaces around it."""
+        position = self.table.position(column)
+        return "" if position is None else self.cells[position].strip()
+
+    def name(self, column: Column) -> str:
+        """A cell that identifies something, such as a speaker. It must not be blank."""
+        # An accent can be stored in two ways that look the same.
+        return unicodedata.normalize("NFC", self._filled(column))
+
+    def number(self, column: Column) -> float:
+        """The finite number that the cell must hold."""
+        value = self.optional_number(column)
+        if value is None:
+            raise self.error(column, "is not a number" if self.text(column) else "is blank")
+        return value
+
+    def optional_number(self, column: Column, *, largest: float = float("inf")) -> float | None:
+        """The cell's finite number, or None if it is blank or marked as missing.
+
+        `largest` is the greatest magnitude that makes sense. It is not enforced, but settles
+        whether `1,234` could mean more than a thousand.
+        """
+        text = self.text(column)
+        value = numerals.parse_number(text)
+        if value is None:
+            if numerals.is_no_value(text):
+                return None
+            raise self.error(column, "is not a number")
+        mark = numerals.doubtful_mark(text) if abs(value) * 1000 <= largest else None
+        if mark and not self.table.is_decimal_mark(mark):
+            raise self.error(
+                column, f"is ambiguous; write {value * 1000:.0f} or {text}0, whichever is meant"
+            )
+        return value
+
+    def path(self, column: Column = "path") -> Path:
+        """The absolute path that the cell must hold. The file need not exist."""
+        text = self._filled(column)
+        folder = self.table.folder
+        # Outside Windows, a backslash can be part of a real name.
+        if "\\" in text and not os.path.lexists(folder / text):
+            text = text.replace("\\", "/")
+        return folder / text
+
+    def error(self, column: Column, problem: str) -> TableError:
+        """An error, for the caller to raise, that names the row, the column and the value."""
+        position = self.table.position(column)
+        header = str(column) if position is None else self.table.headers[position].strip()
+        text = self.text(column)
+        return TableError(
+            f"{self.table.name}, row {self.row_number}, column {quoted(header)}: "
+            f"{quoted(text) if text else 'the cell'} {problem}"
+        )
+
+    def _filled(self, column: Column) -> str:
+        text = self.text(column)
+        if not text:
+            raise self.error(column, "is blank")
+        return text

@@ -1,0 +1,122 @@
+"""Reads the cells of an xlsx workbook as text."""
+
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.utils.escape import unescape
+
+from femcore.errors import TableError
+from femcore.tables import limits
+from femcore.tables.header import Grid, NumberedRow, Wanted, quoted
+
+_ZERO_PADDED = re.compile(r"00+")
+_PERCENT = re.compile(r"[0#.,]+ ?%")
+
+
+def read_workbook(name: str, content: bytes, wanted: Wanted) -> Grid:
+    """Read the one visible sheet that has the wanted columns."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        limits.check_limit(name, unpacked, limits.MAX_UNPACKED_BYTES, "bytes once unpacked")
+        with warnings.catch_warnings():
+            # openpyxl warns of styles and extensions that it would lose on saving.
+            warnings.filterwarnings("ignore", module="openpyxl")
+            return _read(name, content, wanted)
+    except (TableError, MemoryError):
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
+        raise TableError(
+            f'{name}: damaged, or not an Excel workbook; save it as .xlsx or as "CSV UTF-8"'
+        ) from error
+
+
+def _open(content: bytes, *, formulas: bool) -> Any:
+    book = openpyxl.load_workbook(
+        io.BytesIO(content), read_only=True, data_only=not formulas, keep_links=False
+    )
+    sheets: list[Any] = book.worksheets
+    for sheet in sheets:
+        sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
+    return book
+
+
+def _read(name: str, content: bytes, wanted: Wanted) -> Grid:
+    book = _open(content, formulas=False)
+    tops = {
+        sheet.title: [
+            (number, [_shown(cell) for cell in cells])
+            for number, cells in enumerate(islice(sheet.rows, limits.HEADER_SEARCH_ROWS), 1)
+        ]
+        for sheet in book.worksheets
+        if sheet.sheet_state == "visible"
+    }
+    headers = {title: found for title, top in tops.items() if (found := wanted.find_header(top))}
+    if not headers:
+        raise wanted.no_header_error(name, [row for top in tops.values() for row in top])
+    if len(headers) > 1:
+        raise TableError(
+            f"{name}: the sheets {', '.join(map(quoted, headers))} each hold such a table; "
+            "hide all but one, or join them"
+        )
+    [(title, (number, header))] = headers.items()
+    return Grid(header, list(_rows_below(name, content, book[title], number)))
+
+
+def _rows_below(name: str, content: bytes, sheet: Any, header_number: int) -> Iterator[NumberedRow]:
+    valueless: dict[int, list[int]] = {}
+    cell_count = 0
+    for number, cells in enumerate(sheet.iter_rows(min_row=header_number + 1), header_number + 1):
+        cell_count += len(cells)
+        limits.check_limit(name, number, limits.MAX_SHEET_ROWS, "rows")
+        limits.check_limit(name, cell_count, limits.MAX_CELLS, "cells")
+        texts = [""] * len(cells)
+        for position, cell in enumerate(cells):
+            if cell is EMPTY_CELL:
+                continue
+            texts[position] = _shown(cell)
+            if cell.value is None and cell.data_type == "n":
+                valueless.setdefault(number, []).append(position)
+        if any(texts):
+            yield number, texts
+    if valueless:
+        _refuse_uncalculated(name, _open(content, formulas=True)[sheet.title], valueless)
+
+
+def _refuse_uncalculated(name: str, sheet: Any, valueless: dict[int, list[int]]) -> None:
+    """A formula that a script wrote has no stored result, and would pass for a blank cell."""
+    for number, cells in enumerate(sheet.iter_rows(max_row=max(valueless)), 1):
+        for position in valueless.get(number, ()):
+            if cells[position].data_type == "f":
+                raise TableError(
+                    f"{name}, row {number}: the formula in {cells[position].coordinate} has no "
+                    "stored result; open the workbook in a spreadsheet and save it"
+                )
+
+
+def _shown(cell: Any) -> str:
+    """The cell's value as text, unrounded, with the zeros or percent sign that its format adds."""
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return unescape(value) if "_x00" in value else value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        number_format = cell.number_format or ""
+        if _PERCENT.fullmatch(number_format):
+            return f"{value * 100:.15g}%"
+        text = str(value) if isinstance(value, int) else f"{value:.15g}"
+        return text.zfill(len(number_format)) if _ZERO_PADDED.fullmatch(number_format) else text
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return str(value)
