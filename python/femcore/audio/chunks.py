@@ -1,0 +1,70 @@
+"""What every decoder hands on, and the limits that it checks first."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from femcore.arrays import Floats
+
+SAMPLE_RATE = 16_000
+BLOCK_SECONDS = 20
+
+MIN_RATE = 4_000
+MAX_RATE = 768_000
+MAX_CHANNELS = 64
+# Admits floats left on the scale of 32-bit integers, and keeps their squares finite.
+MAX_AMPLITUDE = 2.0**32
+
+_MAX_CHUNK_VALUES = 2**21
+
+Samples = NDArray[Any]
+
+
+class UnreadableError(Exception):
+    """The cause of an AudioError, raised where the recording's name is not known."""
+
+
+class Chunk(NamedTuple):
+    """Consecutive samples as they were stored: integer or float, (channels, frames)."""
+
+    samples: Samples
+    rate: float
+    lossy: bool = False
+
+
+class Damage:
+    """What a decoder found wrong with a recording that it could still read."""
+
+    def __init__(self) -> None:
+        self.truncated = False
+        self.gaps: list[tuple[float, float]] = []  # start and end, in seconds
+
+    def add_gap(self, start: float, end: float) -> None:
+        if self.gaps and start - self.gaps[-1][1] < 1:
+            start = self.gaps.pop()[0]
+        self.gaps.append((start, end))
+
+
+def chunk_frames(rate: float, channels: int) -> int:
+    """Frames in a full chunk, once rate and channels are found to be within the limits.
+
+    Every decoder cuts at this length, so the same samples get the same downmix whatever held them.
+    """
+    if not MIN_RATE <= rate <= MAX_RATE:
+        raise UnreadableError(
+            f"the sample rate, {rate:,.0f} Hz, is outside {MIN_RATE:,} to {MAX_RATE:,} Hz"
+        )
+    if not 1 <= channels <= MAX_CHANNELS:
+        raise UnreadableError(f"it has {channels:,} channels, outside 1 to {MAX_CHANNELS}")
+    return min(round(BLOCK_SECONDS * rate), _MAX_CHUNK_VALUES // channels)
+
+
+def to_float(samples: Samples) -> Floats:
+    """A float32 copy in which full scale is 1.0 and silence is 0."""
+    floats = samples.astype(np.float32)
+    if samples.dtype.kind != "f":
+        floats *= np.float32(2.0 ** (1 - 8 * samples.itemsize))
+    if samples.dtype.kind == "u":
+        floats -= np.float32(1)
+    return floats

@@ -1,0 +1,126 @@
+"""Cuts any number of segments from one pass over a recording."""
+
+import math
+import sys
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from femcore.arrays import Floats
+from femcore.audio.channels import Block, ChannelReader, check_channel, read_channels
+from femcore.audio.chunks import SAMPLE_RATE
+from femcore.audio.sources import Source
+from femcore.errors import AudioError
+
+
+class Segment:
+    """Part of a recording: times in seconds, and a channel from 0. None means all.
+
+    `first` and `stop` are the same bounds in 16 kHz samples. A wrong call raises ValueError.
+    """
+
+    __slots__ = ("channel", "first", "stop")
+
+    def __init__(
+        self, *, start: float | None = None, end: float | None = None, channel: int | None = None
+    ) -> None:
+        start = 0 if start is None else start
+        end = math.inf if end is None else end
+        if not 0 <= start < math.inf:
+            raise ValueError(f"start must be 0 or more seconds, not {start:g}")
+        if not end > start:
+            raise ValueError(f"end ({end:g} s) must come after start ({start:g} s)")
+        check_channel(channel)
+        self.channel = channel
+        self.first = round(min(float(start) * SAMPLE_RATE, sys.maxsize))
+        self.stop = max(self.first + 1, round(min(float(end) * SAMPLE_RATE, sys.maxsize)))
+
+
+class Outcome(NamedTuple):
+    """How a segment ended. With an error, the samples it was given are to be dropped."""
+
+    error: AudioError | None
+    warnings: list[str]
+    clipped_fraction: float
+
+
+def read_segments(
+    source: Source, segments: Sequence[Segment], *, sample_rate: float | None = None
+) -> Generator[tuple[int, Floats | Outcome], None, None]:
+    """Decodes once, and yields (index into `segments`, samples) in order of time.
+
+    Every segment gets exactly one (index, Outcome), as soon as its last samples are out. Bad audio
+    is reported there and never raised. Segments may overlap, and then share memory.
+    """
+    if not segments:
+        return
+    channels = list(dict.fromkeys(segment.channel for segment in segments))
+    reader = read_channels(source, channels, sample_rate=sample_rate)
+    waiting = [_Cut(index, segment) for index, segment in enumerate(segments)]
+    waiting.sort(key=lambda cut: -cut.segment.first)
+    active: list[_Cut] = []
+    position = 0
+    try:
+        with closing(iter(reader)) as steps:
+            for blocks in steps:
+                position += len(blocks[0].samples)
+                while waiting and waiting[-1].segment.first < position:
+                    active.append(waiting.pop())
+                unfinished = []
+                for cut in active:
+                    channel = cut.segment.channel
+                    missing = channel is not None and channel >= reader.channel_count
+                    if not missing:
+                        yield cut.index, cut.take(blocks[channels.index(channel)])
+                    if missing or cut.segment.stop <= position:
+                        yield cut.index, cut.outcome(reader, position)
+                    else:
+                        unfinished.append(cut)
+                active = unfinished
+                if not active and not waiting:
+                    return
+    except AudioError as error:
+        for cut in active + waiting[::-1]:
+            yield cut.index, Outcome(error, [], 0.0)
+    else:
+        for cut in active + waiting[::-1]:
+            yield cut.index, cut.outcome(reader, position)
+
+
+class _Cut:
+    """A segment's progress."""
+
+    def __init__(self, index: int, segment: Segment) -> None:
+        self.index = index
+        self.segment = segment
+        self._length = 0
+        self._clipped = 0.0
+
+    def take(self, block: Block) -> Floats:
+        part = block.cut(self.segment.first, self.segment.stop)
+        self._length += len(part.samples)
+        self._clipped += part.clipped_samples()
+        return part.samples
+
+    def outcome(self, reader: ChannelReader, position: int) -> Outcome:
+        segment, damage = self.segment, reader.damage
+        start, reached = segment.first / SAMPLE_RATE, position / SAMPLE_RATE
+        if not self._length:
+            if segment.first >= position:
+                recording = "truncated recording" if damage.truncated else "recording"
+                cause = f"start ({start:g} s) is past the end of the {recording} ({reached:.2f} s)"
+            else:
+                cause = (
+                    f"there is no channel {segment.channel}: "
+                    f"the recording has {reader.channel_count}, counted from 0"
+                )
+            return Outcome(AudioError(f"{reader.name}: {cause}"), [], 0.0)
+        warnings = []
+        end = segment.stop / SAMPLE_RATE
+        gaps = [gap for gap in damage.gaps if gap[0] < end and gap[1] >= start]
+        if gaps:
+            where = "at" if len(gaps) == 1 else f"in {len(gaps)} places, the first at"
+            warnings.append(f"the recording is damaged: sound is lost {where} {gaps[0][0]:.1f} s")
+        if damage.truncated and segment.stop > position:
+            warnings.append(f"the recording is truncated: it breaks off at {reached:.1f} s")
+        return Outcome(None, warnings, self._clipped / self._length)

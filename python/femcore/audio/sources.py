@@ -1,0 +1,122 @@
+"""Opens a source and chooses its decoder by content, never by name."""
+
+import io
+import math
+import os
+import re
+import stat
+from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import IO, Any, BinaryIO, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from femcore.audio.array import array_chunks
+from femcore.audio.chunks import Chunk, Damage, UnreadableError
+from femcore.audio.wav import is_plain_wav, wav_chunks
+
+Source: TypeAlias = str | os.PathLike[str] | BinaryIO | NDArray[Any]
+
+MAX_PIPED_BYTES = 2**33
+_PIPED_BYTES_IN_MEMORY = 2**24
+_HEAD_BYTES = 2048
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def check_source(source: Source, sample_rate: float | None) -> None:
+    """Raises TypeError or ValueError for a wrong call."""
+    if isinstance(source, np.ndarray):
+        if sample_rate is None:
+            raise ValueError("an array needs sample_rate, in Hz")
+        if not (math.isfinite(sample_rate) and sample_rate > 0):
+            raise ValueError(f"sample_rate must be a positive number of Hz, not {sample_rate}")
+        return
+    if isinstance(source, io.TextIOBase):
+        raise TypeError("the audio file is open as text: open it with mode 'rb'")
+    if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
+        raise TypeError(
+            f"audio must be a path, a binary file or a NumPy array, not {type(source).__name__}"
+        )
+    if sample_rate is not None:
+        raise ValueError("sample_rate is only for arrays: a file states its own")
+
+
+def source_name(source: Source) -> str:
+    """A name for messages, on one line."""
+    if isinstance(source, np.ndarray):
+        return "<array>"
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    if not isinstance(name, str | os.PathLike):
+        return "<file>"
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], os.fsdecode(name))
+
+
+def source_chunks(
+    source: Source, sample_rate: float | None, damage: Damage
+) -> Generator[Chunk, None, None]:
+    """Decodes a source that has passed `check_source`."""
+    if isinstance(source, np.ndarray):
+        assert sample_rate is not None
+        yield from array_chunks(np.asarray(source), float(sample_rate))
+        return
+    try:
+        with _open_seekable(source) as file:
+            file.seek(0, os.SEEK_END)
+            size = file.tell()
+            if size == 0:
+                raise UnreadableError("the file is empty")
+            file.seek(0)
+            head = file.read(_HEAD_BYTES)
+            file.seek(0)
+            if is_plain_wav(head, size):
+                yield from wav_chunks(file, damage)
+            else:
+                from femcore.audio.ffmpeg import ffmpeg_chunks  # importing av is slow
+
+                yield from ffmpeg_chunks(file, head, size, damage)
+    except OSError as error:
+        cause = error.strerror or f"it cannot be read ({error})"
+        raise UnreadableError(cause[0].lower() + cause[1:]) from error
+
+
+def _open_seekable(source: str | os.PathLike[str] | BinaryIO) -> AbstractContextManager[IO[bytes]]:
+    if isinstance(source, str | os.PathLike):
+        return _open_regular_file(os.fsdecode(source))
+    if getattr(source, "closed", False):
+        raise UnreadableError("the file is closed")
+    if hasattr(source, "seekable") and source.seekable():
+        return nullcontext(source)
+    return _spooled(source)
+
+
+def _open_regular_file(path: str) -> IO[bytes]:
+    # Checked before opening, because opening a pipe or a device can block for ever.
+    try:
+        mode = os.stat(path).st_mode  # noqa: PTH116 - pathlib would add a tenth to a WAV's cost
+    except (OSError, ValueError) as error:
+        if "://" in path:
+            raise UnreadableError("it is a URL, and only local files are read") from error
+        if isinstance(error, FileNotFoundError | ValueError):
+            raise UnreadableError("no such file") from error
+        raise
+    if stat.S_ISDIR(mode):
+        raise UnreadableError("it is a folder, not a recording")
+    if not stat.S_ISREG(mode):
+        raise UnreadableError("it is a pipe, socket or device, not a regular file")
+    return open(path, "rb")  # noqa: PTH123
+
+
+@contextmanager
+def _spooled(pipe: BinaryIO) -> Iterator[IO[bytes]]:
+    """A seekable copy: an M4A keeps its index at the end, and an MP3's trimming needs the size."""
+    import tempfile
+
+    with tempfile.SpooledTemporaryFile(_PIPED_BYTES_IN_MEMORY) as copy:
+        while data := pipe.read(2**20):
+            copy.write(data)
+            if copy.tell() > MAX_PIPED_BYTES:
+                raise UnreadableError(
+                    f"the stream is over {MAX_PIPED_BYTES / 2**30:g} GiB: save it as a file"
+                )
+        yield copy
