@@ -5,7 +5,9 @@
 
 namespace py = pybind11;
 
-namespace femcore::bindings {}  // namespace femcore::bindings
+namespace femcore::bindings {
+void bind_svr(py::module_& module);
+}  // namespace femcore::bindings
 
 PYBIND11_MODULE(_core, module) {
   using namespace femcore;
@@ -21,4 +23,5 @@ PYBIND11_MODULE(_core, module) {
     return names;
   });
   module.def("thread_count", &thread_count);
+  bindings::bind_svr(module);
 }

@@ -1,0 +1,260 @@
+"""Epsilon-support vector regression, with scikit-learn's conventions. See docs/svr.md."""
+
+import inspect
+import warnings
+from numbers import Integral, Real
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from femcore import _core
+from femcore.arrays import Doubles, Floats, Integers
+
+__all__ = ["SVR", "ConvergenceWarning", "NotFittedError", "gram_matrix", "held_out_predictions"]
+
+
+class ConvergenceWarning(UserWarning):
+    """The solver stopped before it reached `tol`."""
+
+
+class NotFittedError(ValueError, AttributeError):
+    """The model was used before `fit`."""
+
+
+class SVR:
+    """Support vector regression that ignores errors under `epsilon`.
+
+    Args:
+        kernel: With "precomputed", `fit` takes the (n, n) Gram matrix, and `predict` the (m, n)
+            kernel values of new rows against the training rows.
+        C: Cost of each unit of error beyond `epsilon`.
+        epsilon: In the units of the targets.
+        gamma: Of the RBF kernel exp(-gamma |a - b|²). "scale" is 1 / (columns × variance of X), and
+            "auto" is 1 / columns.
+        tol: Largest violation of the optimality conditions, in the units of the targets.
+        cache_size: Memory for kernel values, in MiB. It changes the speed, never the result.
+        max_iter: Most steps to take. -1 stands for 100 million.
+        warm_start: Start from the last fit, if that had as many rows.
+    """
+
+    support_: Integers
+    support_vectors_: Doubles
+    dual_coef_: Doubles
+    intercept_: Doubles
+    n_iter_: int
+    n_features_in_: int
+    shape_fit_: tuple[int, ...]
+
+    def __init__(
+        self,
+        *,
+        kernel: Literal["linear", "rbf", "precomputed"] = "rbf",
+        C: float = 1.0,
+        epsilon: float = 0.1,
+        gamma: float | Literal["scale", "auto"] = "scale",
+        tol: float = 1e-3,
+        cache_size: float = 200,
+        max_iter: int = -1,
+        warm_start: bool = False,
+    ) -> None:
+        self.kernel = kernel
+        self.C = C
+        self.epsilon = epsilon
+        self.gamma = gamma
+        self.tol = tol
+        self.cache_size = cache_size
+        self.max_iter = max_iter
+        self.warm_start = warm_start
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to features (n, d), or a Gram matrix (n, n), and targets (n,)."""
+        options = _options(
+            self.max_iter, C=self.C, epsilon=self.epsilon, tol=self.tol, cache_size=self.cache_size
+        )
+        precomputed = self.kernel == "precomputed"
+        x = _gram(X) if precomputed else _numbers(X, "X")
+        gamma = self._gamma_for(x)
+        beta, intercept, weights, steps, converged = _core.svr_fit(
+            str(self.kernel), x, _targets(y), self._start_for(x), gamma, options
+        )
+        self.support_ = np.flatnonzero(beta)
+        self.support_vectors_ = np.empty((0, 0)) if precomputed else x[self.support_]
+        self.dual_coef_ = beta[np.newaxis, self.support_]
+        self.intercept_ = np.array([intercept])
+        self.n_iter_ = steps
+        self.n_features_in_ = x.shape[1]
+        self.shape_fit_ = x.shape
+        self._fitted_kernel = self.kernel
+        self._fitted_gamma = gamma
+        self._fitted_c = float(self.C)
+        self._weights = beta if precomputed else weights
+        if not converged:
+            _warn_unconverged()
+        return self
+
+    def predict(self, X: ArrayLike) -> Doubles:
+        """Predict (m,) from features (m, d), or from kernel values (m, n)."""
+        self._require_fit()
+        x = _numbers(X, "X")
+        if x.ndim != 2 or x.shape[1] != self.n_features_in_:
+            raise ValueError(f"X must have shape (any, {self.n_features_in_}), not {x.shape}")
+        if self._fitted_kernel != "rbf":
+            sums = _core.svr_predict_linear(self._weights, x)
+        elif len(self.support_) == 0:
+            sums = _core.svr_predict_linear(np.zeros(x.shape[1]), x)
+        else:
+            beta = self.dual_coef_[0]
+            sums = _core.svr_predict_rbf(self.support_vectors_, beta, self._fitted_gamma, x)
+        return sums + float(self.intercept_[0])
+
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        """R² of the predictions. For constant targets it is 1 if they are met, and 0 if not."""
+        predictions, targets = self.predict(X), _targets(y)
+        if targets.shape != predictions.shape or not np.isfinite(targets).all():
+            raise ValueError(f"y must be {len(predictions)} finite numbers")
+        error, variance = np.mean((targets - predictions) ** 2), targets.var()
+        return float(1 - error / variance if variance else error == 0)
+
+    @property
+    def coef_(self) -> Doubles:
+        """The weights (1, d) of a linear model."""
+        self._require_fit()
+        if self._fitted_kernel != "linear":
+            raise AttributeError("coef_ exists only for the linear kernel")
+        return self._weights[np.newaxis]
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments."""
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def set_params(self, **params: Any) -> Self:
+        """Change constructor arguments. They take effect at the next `fit`."""
+        if unknown := params.keys() - self.get_params().keys():
+            raise ValueError(f"SVR has no parameter {', '.join(sorted(unknown))}")
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.get_params().items())
+        return f"{type(self).__name__}({arguments})"
+
+    def __sklearn_tags__(self) -> Any:
+        # Only scikit-learn calls this, so it is loaded already.
+        from sklearn import utils  # type: ignore[import-untyped, unused-ignore]
+
+        return utils.Tags(
+            estimator_type="regressor",
+            target_tags=utils.TargetTags(required=True),
+            regressor_tags=utils.RegressorTags(),
+            input_tags=utils.InputTags(pairwise=self.kernel == "precomputed"),
+        )
+
+    def _require_fit(self) -> None:
+        if not hasattr(self, "support_"):
+            raise NotFittedError("this SVR is not fitted yet: call fit first")
+
+    def _gamma_for(self, x: NDArray[Any]) -> float:
+        if isinstance(self.gamma, Real) and 0 <= float(self.gamma) < np.inf:
+            return float(self.gamma)
+        if self.gamma not in ("scale", "auto"):
+            raise ValueError(f"gamma must be 'scale', 'auto' or at least 0, not {self.gamma!r}")
+        if self.kernel != "rbf" or x.ndim != 2 or x.size == 0:
+            return 0.0
+        with np.errstate(all="ignore"):  # The core names what is wrong with X.
+            variance = float(x.var(dtype=np.float64)) if self.gamma == "scale" else 1.0
+        return 1 / (int(x.shape[1]) * variance) if variance > 1e-300 else 1.0
+
+    def _start_for(self, x: NDArray[Any]) -> Doubles | None:
+        if not (self.warm_start and hasattr(self, "support_")):
+            return None
+        if x.shape[:1] != self.shape_fit_[:1]:
+            return None
+        beta = np.zeros(len(x))
+        beta[self.support_] = self.dual_coef_[0]
+        largest = np.abs(beta).max()
+        # Rows at the old bound are likely to end at the new one.
+        if largest >= min(self._fitted_c, self.C):
+            return np.asarray(beta / largest * self.C)
+        return beta
+
+
+def gram_matrix(X: ArrayLike) -> Floats | Doubles:
+    """The inner products (n, n) of the rows of X (n, d), to compute once and use in many fits.
+
+    The result is float32 if X is, unless X is so far off centre, or of such a magnitude, that
+    float32 would lose the differences between rows. Otherwise it is float64.
+    """
+    return _core.svr_gram(_numbers(X, "X"))
+
+
+def held_out_predictions(
+    gram: ArrayLike,
+    y: ArrayLike,
+    groups: ArrayLike,
+    *,
+    C: float,
+    epsilon: float,
+    tol: float = 1e-3,
+    only: ArrayLike | None = None,
+) -> Doubles:
+    """Predict each row from an SVR fitted without the rows of its group.
+
+    Args:
+        gram: Kernel values (n, n). A contiguous float32 or float64 array is read in place.
+        y: Targets (n,).
+        groups: An integer (n,) for each row, such as its speaker's number.
+        C, epsilon, tol: As in `SVR`.
+        only: The groups to predict. The rows of the others come out as NaN.
+
+    Returns:
+        Predictions (n,).
+    """
+    options = _options(-1, C=C, epsilon=epsilon, tol=tol)
+    codes = _integers(groups, "groups")
+    wanted = np.unique(codes if only is None else _integers(only, "only"))
+    predictions, converged = _core.svr_held_out(
+        _gram(gram), _targets(y), codes, wanted.tolist(), options
+    )
+    if not converged:
+        _warn_unconverged()
+    return predictions
+
+
+def _options(max_iter: object, **numbers: Any) -> _core.SvrOptions:
+    for name, value in numbers.items():
+        if not isinstance(value, Real):
+            raise ValueError(f"{name} must be a number, not {value!r}")
+    if not isinstance(max_iter, Integral):
+        raise ValueError(f"max_iter must be an integer, not {max_iter!r}")
+    return _core.SvrOptions(max_iter=int(max_iter), **numbers)
+
+
+def _numbers(values: ArrayLike, name: str) -> NDArray[Any]:
+    array = np.asarray(values)
+    if array.dtype.kind not in "biufO":
+        raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
+    return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
+
+
+def _gram(values: ArrayLike) -> NDArray[Any]:
+    gram = _numbers(values, "the Gram matrix")
+    # It is symmetric, so Fortran order needs no copy either.
+    return gram.T if gram.flags.f_contiguous and gram.shape == gram.T.shape else gram
+
+
+def _targets(values: ArrayLike) -> Doubles:
+    y = _numbers(values, "y").astype(np.float64)
+    return y[:, 0] if y.shape[1:] == (1,) else y
+
+
+def _integers(values: ArrayLike, name: str) -> NDArray[np.int64]:
+    array = np.asarray(values)
+    if array.size and array.dtype.kind not in "iu":
+        raise ValueError(f"{name} must hold integers, not {array.dtype}")
+    return array.astype(np.int64)
+
+
+def _warn_unconverged() -> None:
+    message = "the SVR stopped before it reached tol: scale the features, or lower C"
+    warnings.warn(message, ConvergenceWarning, stacklevel=3)
