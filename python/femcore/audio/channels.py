@@ -18,7 +18,7 @@ from femcore.audio.chunks import (
     UnreadableError,
     to_float,
 )
-from femcore.audio.clipping import NO_RUNS, clipped_runs
+from femcore.audio.clipping import NO_RUNS, Peaks, clipped_runs
 from femcore.audio.downmix import Downmix
 from femcore.audio.resample import Resampler
 from femcore.audio.sources import Source, check_source, source_chunks, source_name
@@ -73,7 +73,7 @@ class ChannelReader:
         try:
             with closing(source_chunks(self._source, self._sample_rate, self.damage)) as chunks:
                 for chunk in chunks:
-                    chunk = chunk._replace(samples=_contiguous_rows(chunk.samples))
+                    chunk = Chunk(_contiguous_rows(chunk.samples), chunk.rate, chunk.lossy)
                     self.channel_count = max(self.channel_count, len(chunk.samples))
                     clipping = _inspect(chunk, seconds)
                     for lane in lanes:
@@ -119,14 +119,14 @@ def _inspect(chunk: Chunk, seconds: float) -> list[Integers]:
     """Refuses impossible values, and returns each channel's clipped runs."""
     clipping = []
     for row in chunk.samples:
-        low, high = row.min().item(), row.max().item()
-        if row.dtype.kind == "f" and not -MAX_AMPLITUDE <= low <= high <= MAX_AMPLITUDE:
+        peaks = Peaks(row)
+        if not -MAX_AMPLITUDE <= peaks.low <= peaks.high <= MAX_AMPLITUDE:
             index = int(np.argmin(np.abs(row) <= MAX_AMPLITUDE))
             what = "NaN" if np.isnan(row[index]) else "infinite or impossibly large"
             raise UnreadableError(
                 f"it has {what} samples, the first at {seconds + index / chunk.rate:.2f} s"
             )
-        clipping.append(clipped_runs(row, low, high, rate=chunk.rate, lossy=chunk.lossy))
+        clipping.append(clipped_runs(row, peaks, rate=chunk.rate, lossy=chunk.lossy))
     return clipping
 
 

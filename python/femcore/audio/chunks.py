@@ -46,17 +46,21 @@ class Damage:
         self.gaps.append((start, end))
 
 
-def chunk_frames(rate: float, channels: int) -> int:
-    """Frames in a full chunk, once rate and channels are found to be within the limits.
-
-    Every decoder cuts at this length, so the same samples get the same downmix whatever held them.
-    """
+def check_limits(rate: float, channels: int) -> None:
     if not MIN_RATE <= rate <= MAX_RATE:
         raise UnreadableError(
             f"the sample rate, {rate:,.0f} Hz, is outside {MIN_RATE:,} to {MAX_RATE:,} Hz"
         )
     if not 1 <= channels <= MAX_CHANNELS:
         raise UnreadableError(f"it has {channels:,} channels, outside 1 to {MAX_CHANNELS}")
+
+
+def chunk_frames(rate: float, channels: int) -> int:
+    """Frames in a full chunk, once rate and channels are found to be within the limits.
+
+    Every decoder cuts at this length, so the same samples get the same downmix whatever held them.
+    """
+    check_limits(rate, channels)
     return min(round(BLOCK_SECONDS * rate), _MAX_CHUNK_VALUES // channels)
 
 

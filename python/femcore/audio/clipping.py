@@ -14,6 +14,8 @@ from femcore.audio.chunks import Samples
 _PLATEAU = 0.0025  # wide enough for dither
 _SHOULDER = 0.05
 
+_RIPPLE_FLOOR = 0.9  # of full scale
+_SECTION = 4096
 _FEWEST_SAMPLES = 16
 # A plateau is part of one pitch period. Anything longer is padding or a dropout.
 _LONGEST_RUN_SECONDS = 0.02
@@ -21,28 +23,37 @@ _LONGEST_RUN_SECONDS = 0.02
 NO_RUNS: Integers = np.empty((0, 2), np.intp)
 
 
-def clipped_runs(row: Samples, low: float, high: float, *, rate: float, lossy: bool) -> Integers:
-    """The first and past-the-last index of each clipped run, (runs, 2), in no order.
+class Peaks:
+    """The extremes of one channel, by section, so that only loud sections need a second look."""
 
-    `row` is one channel, and `low` and `high` are its extremes.
-    """
+    def __init__(self, row: Samples) -> None:
+        starts = np.arange(0, len(row), _SECTION)
+        self.lows = np.minimum.reduceat(row, starts)
+        self.highs = np.maximum.reduceat(row, starts)
+        self.low: float = self.lows[self.lows.argmin()].item()
+        self.high: float = self.highs[self.highs.argmax()].item()
+
+
+def clipped_runs(row: Samples, peaks: Peaks, *, rate: float, lossy: bool) -> Integers:
+    """The first and past-the-last index of each clipped run in one channel, (runs, 2), unsorted."""
+    low, high = peaks.low, peaks.high
     if lossy and row.dtype.kind == "f" and max(high, -low) > 1:
         # A lossy codec turns a plateau into ripple, which shows only where it passes full scale.
-        return _runs(np.abs(row) >= 0.98)
+        return _runs(np.abs(row) >= _RIPPLE_FLOOR)
     found = NO_RUNS
-    if low < high:
-        for extreme, opposite in ((high, low), (low, high)):
-            runs = _plateaus(row, extreme, opposite, rate)
-            if len(runs):
-                found = np.concatenate([found, runs])
+    if low == high:
+        return found
+    for sections, extreme, opposite in ((peaks.highs, high, low), (peaks.lows, low, high)):
+        (loud,) = _near(sections, extreme, opposite, _PLATEAU).nonzero()
+        stretch = row[loud[0] * _SECTION : (loud[-1] + 1) * _SECTION]
+        if np.count_nonzero(_near(stretch, extreme, opposite, _PLATEAU)) >= _FEWEST_SAMPLES:
+            found = np.concatenate([found, _plateaus(row, extreme, opposite, rate)])
     return found
 
 
 def _plateaus(row: Samples, extreme: float, opposite: float, rate: float) -> Integers:
     stuck = _near(row, extreme, opposite, _PLATEAU)
     at_extreme = np.count_nonzero(stuck)
-    if at_extreme < _FEWEST_SAMPLES:
-        return NO_RUNS
     runs = _runs(stuck)
     runs = runs[runs[:, 1] - runs[:, 0] <= _LONGEST_RUN_SECONDS * rate]
     in_runs = int((runs[:, 1] - runs[:, 0]).sum())

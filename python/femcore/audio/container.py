@@ -8,8 +8,10 @@ from av.audio.stream import AudioStream
 from av.container import InputContainer
 from av.stream import Discard, Disposition
 
-from femcore.audio.chunks import UnreadableError
-from femcore.audio.headers import why_unopenable
+from femcore.audio.chunks import UnreadableError, check_limits
+from femcore.audio.headers import outgrew_wav_header, why_unopenable
+
+MAX_BYTES_WITHOUT_SOUND = 2**26
 
 # Self-contained formats only: no playlist, script or image sequence.
 _DEMUXERS = (
@@ -25,15 +27,27 @@ _OPTIONS = {
 }
 
 
-class _Nameless:
-    """A file without its name, so that FFmpeg cannot go by the extension."""
+class Feed:
+    """A file as FFmpeg sees it: without a name, so that the extension plays no part.
+
+    FFmpeg's MP3 and FLAC parsers hoard whatever they cannot parse, so the file ends early for
+    them after `MAX_BYTES_WITHOUT_SOUND`. Reset `unproductive_bytes` at every packet.
+    """
 
     def __init__(self, file: IO[bytes]) -> None:
-        self.read = file.read
+        self.unproductive_bytes = 0
+        self.gave_up = False
+        self.patient = False
         self.tell = file.tell
         self._file = file
 
+    def read(self, count: int) -> bytes:
+        self.unproductive_bytes += count
+        self.gave_up |= self.unproductive_bytes > MAX_BYTES_WITHOUT_SOUND and not self.patient
+        return b"" if self.gave_up else self._file.read(count)
+
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self.unproductive_bytes = 0
         try:
             self._file.seek(offset, whence)
         except (OSError, ValueError, OverflowError):  # a damaged header can point anywhere
@@ -41,11 +55,21 @@ class _Nameless:
         return self._file.tell()
 
 
-def open_container(file: IO[bytes], head: bytes) -> InputContainer:
+def open_container(file: IO[bytes], head: bytes, size: int) -> tuple[InputContainer, Feed]:
+    if head[:4] == b"RIFX":  # FFmpeg would open it, and read its samples in the wrong byte order
+        raise UnreadableError("big-endian WAV (RIFX) is not supported: save it as ordinary WAV")
+    options = _OPTIONS | ({"ignore_length": "1"} if outgrew_wav_header(file, head, size) else {})
+    file.seek(0)
+    feed = Feed(file)
     try:
-        return av.open(_Nameless(file), "r", options=_OPTIONS, metadata_errors="replace")
+        container = av.open(feed, "r", options=options, metadata_errors="replace")
     except av.FFmpegError as error:
         raise UnreadableError(why_unopenable(head)) from error
+    # A video may run on for long without sound.
+    feed.patient = any(
+        not track.disposition & Disposition.attached_pic for track in container.streams.video
+    )
+    return container, feed
 
 
 def choose_track(container: InputContainer) -> AudioStream:
@@ -59,20 +83,16 @@ def choose_track(container: InputContainer) -> AudioStream:
     for track in container.streams:
         if track is not chosen:
             track.discard = Discard.all
-    chosen.codec_context.thread_count = 1
+    codec = chosen.codec_context
+    codec.thread_count = 1
+    if codec.sample_rate and codec.channels:  # some streams tell only once they are decoded
+        check_limits(codec.sample_rate, codec.channels)
     return chosen
 
 
 def promised_seconds(container: InputContainer, track: AudioStream) -> float:
     """The length that the header states, or 0 where FFmpeg's figure could be a guess."""
-    demuxer = container.format.name.partition(",")[0]
-    if demuxer == "matroska":
-        alone = len(container.streams) == 1
-        return (container.duration or 0) / av.time_base if alone else 0
-    # Only a Xing header, which also counts the frames, gives an MP3 a start time.
-    stated = demuxer in ("caf", "flac", "mov", "nistsphere") or (
-        demuxer == "mp3" and track.start_time
-    )
+    stated = container.format.name.partition(",")[0] in ("flac", "mov", "nistsphere")
     if stated and track.duration and track.time_base:
         return float(track.duration * track.time_base)
     return 0

@@ -10,38 +10,45 @@ from av.audio.stream import AudioStream
 from av.container import InputContainer
 
 from femcore.audio.chunks import Chunk, Damage, Samples, UnreadableError, chunk_frames
-from femcore.audio.container import choose_track, open_container, promised_seconds
+from femcore.audio.container import Feed, choose_track, open_container, promised_seconds
 from femcore.audio.headers import is_cut_short
 
 # Rounded time stamps and codec padding stay under this.
 _SLACK_SECONDS = 0.2
 # Gaps become silence so that later times stay true, but a wild time stamp must not invent hours.
 _FREE_SILENCE_SECONDS = 600
-_MAX_FAILURES_IN_A_ROW = 10_000
+_TAG_MARKS = (b"ID3", b"TAG", b"APETAGEX")
 
 _DTYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
 
 
 def ffmpeg_chunks(file: IO[bytes], head: bytes, size: int, damage: Damage) -> Iterator[Chunk]:
     cut_short = is_cut_short(file, head, size)
-    file.seek(0)
-    with open_container(file, head) as container:
+    container, feed = open_container(file, head, size)
+    with container:
         track = choose_track(container)
-        decoder = _Decoder(container, track, damage)
+        decoder = _Decoder(container, feed, track, damage)
         yield from decoder.chunks()
         missing = promised_seconds(container, track) - decoder.seconds
-        damage.truncated |= cut_short or missing > _SLACK_SECONDS
+        # Damage in the middle may account for what is missing, and has its own warning.
+        ends_early = missing > _SLACK_SECONDS and not damage.gaps
+        damage.truncated |= cut_short or ends_early or feed.gave_up
 
 
 class _Decoder:
     """Gathers a track's small frames into chunks, with silence in place of what is lost."""
 
-    def __init__(self, container: InputContainer, track: AudioStream, damage: Damage) -> None:
+    def __init__(
+        self, container: InputContainer, feed: Feed, track: AudioStream, damage: Damage
+    ) -> None:
         self.seconds = 0.0  # handed on so far
         self._container = container
+        self._feed = feed
         self._track = track
         self._damage = damage
         self._lossy = not track.codec_context.codec.lossless
+        # FFmpeg rejects the short frames with which AMR marks a pause.
+        self._fails_on_pauses = track.codec_context.name.startswith("amr")
         self._silence_seconds = 0.0
         self._fifo = av.AudioFifo()
         self._rate = self._channels = self._step = 0
@@ -50,6 +57,7 @@ class _Decoder:
         # This loop runs for every 20 ms or so of audio: keep it lean.
         decode = self._track.codec_context.decode
         tick = float(self._track.time_base or 0)
+        slack = 0.001 if self._container.format.name == "flac" else _SLACK_SECONDS
         due = float("inf")  # when the next frame should start, by the time stamps
         lost = 0.0
         failures = 0
@@ -57,16 +65,17 @@ class _Decoder:
             try:
                 frames = decode(packet)
             except av.FFmpegError:
-                failures += 1
-                if failures > _MAX_FAILURES_IN_A_ROW:
-                    break
-                if packet is not None:
+                # Joined MP3 files have tags between their frames.
+                if packet is not None and not bytes(packet).startswith(_TAG_MARKS):
+                    failures += 1
                     lost += (packet.duration or 0) * tick
                 continue
             for frame in frames:
                 pts = frame.pts
                 start = due if pts is None else pts * tick
-                if failures or start - due > _SLACK_SECONDS:
+                if failures or start - due > slack:
+                    if not self._rate:
+                        self._rate, self._channels = frame.sample_rate, frame.layout.nb_channels
                     yield from self._bridge(start - due if start > due else lost)
                     lost, failures = 0.0, 0
                 frame.pts = None  # or the FIFO insists on exact time stamps
@@ -84,12 +93,16 @@ class _Decoder:
         yield from self._drain()
         if failures and not self.seconds:
             raise UnreadableError("its audio is damaged throughout, or encrypted")
-        # Tags after an MP3's last frame reach the decoder as one bad packet.
-        self._damage.truncated |= failures > (self._container.format.name == "mp3")
+        if self._fails_on_pauses:
+            yield from self._bridge(lost)
+        else:  # padding after an MP3's last frame reaches the decoder as one bad packet
+            self._damage.truncated |= failures > (self._container.format.name == "mp3")
 
     def _packets(self) -> Iterator["av.Packet[AudioStream] | None"]:
         try:
-            yield from self._container.demux(self._track)
+            for packet in self._container.demux(self._track):
+                self._feed.unproductive_bytes = 0
+                yield packet
         except av.FFmpegError:
             self._damage.truncated = True
             yield None  # flushes the decoder
@@ -98,9 +111,11 @@ class _Decoder:
         """Notes a gap and fills it with silence."""
         yield from self._drain()
         decoded = self.seconds - self._silence_seconds
-        if not self._rate or self._silence_seconds + seconds > _FREE_SILENCE_SECONDS + decoded:
-            seconds = 0
-        self._damage.add_gap(self.seconds, self.seconds + seconds)
+        if self._silence_seconds + seconds > _FREE_SILENCE_SECONDS + 10 * decoded:
+            self._damage.add_gap(self.seconds, self.seconds)
+            return
+        if not self._fails_on_pauses:
+            self._damage.add_gap(self.seconds, self.seconds + seconds)
         self._silence_seconds += seconds
         self.seconds += seconds
         left = round(seconds * self._rate)
