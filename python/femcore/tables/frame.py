@@ -6,6 +6,7 @@ import numpy as np
 
 from femcore.tables import limits
 from femcore.tables.header import Grid, Wanted
+from femcore.tables.numerals import StoredNumber
 
 if TYPE_CHECKING:
     import pandas
@@ -32,5 +33,7 @@ def read_frame(name: str, frame: "pandas.DataFrame", wanted: Wanted) -> Grid:
 
 
 def _text(value: object) -> str:
-    # One blank cell makes pandas turn a column of whole numbers into floats.
-    return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
+    if isinstance(value, float | np.floating):
+        # One blank cell makes pandas turn a column of whole numbers into floats.
+        return StoredNumber(str(value).removesuffix(".0"))
+    return str(value)

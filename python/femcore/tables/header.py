@@ -33,7 +33,7 @@ class Wanted:
     optional: Sequence[str]
 
     def missing_from(self, cells: Cells) -> list[str]:
-        keys = set(map(column_key, cells))
+        keys = set(map(column_key, set(cells)))
         return [name for name in self.required if column_key(name) not in keys]
 
     def find_header(self, rows: Iterable[NumberedRow]) -> NumberedRow | None:

@@ -13,6 +13,12 @@ _TWO_READINGS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _NO_VALUE = frozenset({"", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"})
 
 
+class StoredNumber(str):
+    """The text of a cell that a workbook or data frame holds as a number: its point is certain."""
+
+    __slots__ = ()
+
+
 def _tidy(text: str) -> str:
     if not text.isascii():
         # Full-width digits and no-break spaces become plain. A superscript is no digit.
@@ -44,12 +50,16 @@ def parse_number(text: str) -> float | None:
 
 def doubtful_mark(text: str) -> str | None:
     """The mark in a number such as `1,234`, where it could also set off thousands."""
+    if isinstance(text, StoredNumber):
+        return None
     text = _tidy(text)
     return text[-4] if _TWO_READINGS.fullmatch(text) else None
 
 
 def certain_decimal_mark(text: str) -> str | None:
     """The decimal mark of a number that can be read in one way only, such as `1,5`."""
+    if isinstance(text, StoredNumber):
+        return None  # It says nothing of how the user types numbers.
     text = _tidy(text)
     if _PLAIN.fullmatch(text) and not _TWO_READINGS.fullmatch(text):
         return "," if "," in text else "." if "." in text else None

@@ -52,10 +52,8 @@ def read_ratings(source: TableSource, *, scale: Scale | None = None) -> Ratings:
     speakers = _speakers(table, takes)
     if table.has("rating"):
         listeners, judgements = _judgements(table, takes, _long_layout(table), scale)
-    elif table.has("listener"):
-        raise table.error("there is a 'listener' column, but no column is headed 'rating'")
     else:
-        columns = wide.listener_columns(table)
+        columns = wide.listener_columns(table, takes, scale)
         layout = [(column.position, column.listener, column.trial) for column in columns]
         listeners, judgements = _judgements(table, takes, layout, scale)
         wide.check_bare_names(table, columns, listeners, judgements)

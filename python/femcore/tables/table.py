@@ -82,9 +82,8 @@ class Table:
 
     def is_decimal_mark(self, mark: str) -> bool:
         """Whether the table shows that `mark` in `1,234` or `1.234` is no thousands separator."""
-        if mark == ".":
-            return self.delimiter is None or "," not in self._decimal_marks
-        return self._decimal_marks == {","} or (self.delimiter == ";" and not self._decimal_marks)
+        usual = "," if self.delimiter == ";" else "."
+        return (self._decimal_marks or {usual}) == {mark}
 
     @cached_property
     def _decimal_marks(self) -> set[str]:
@@ -108,10 +107,14 @@ class Row:
         """The unchanged text of the columns that were not requested."""
         return tuple(self.cells[i] for i in self.table.other_positions)
 
+    def cell(self, column: Column) -> str:
+        """The cell's unchanged text."""
+        position = self.table.position(column)
+        return "" if position is None else self.cells[position]
+
     def text(self, column: Column) -> str:
         """The cell without the spaces around it."""
-        position = self.table.position(column)
-        return "" if position is None else self.cells[position].strip()
+        return self.cell(column).strip()
 
     def name(self, column: Column) -> str:
         """A cell that identifies something, such as a speaker. It must not be blank."""
@@ -131,7 +134,7 @@ class Row:
         `largest` is the greatest magnitude that makes sense. It is not enforced, but settles
         whether `1,234` could mean more than a thousand.
         """
-        text = self.text(column)
+        text = self.cell(column)
         value = numerals.parse_number(text)
         if value is None:
             if numerals.is_no_value(text):
@@ -140,7 +143,9 @@ class Row:
         mark = numerals.doubtful_mark(text) if abs(value) * 1000 <= largest else None
         if mark and not self.table.is_decimal_mark(mark):
             raise self.error(
-                column, f"is ambiguous; write {value * 1000:.0f} or {text}0, whichever is meant"
+                column,
+                f"could be {value * 1000:.0f} or {value:g}; "
+                "write it with no thousands separator, or with four decimals",
             )
         return value
 
@@ -166,5 +171,5 @@ class Row:
     def _filled(self, column: Column) -> str:
         text = self.text(column)
         if not text:
-            raise self.error(column, "is blank")
+            raise self.error(column, "is blank; fill it in, or remove a row of notes or totals")
         return text

@@ -27,9 +27,11 @@ def find_takes(table: Table) -> Takes:
         text = row.text("path")
         if text not in by_text:
             path = row.path()
-            if "\0" in text:
-                raise row.error("path", "is not a path")
-            by_text[text] = by_file.setdefault(os.path.normcase(os.path.realpath(path)), len(paths))
+            try:
+                file = os.path.normcase(os.path.realpath(path))
+            except ValueError as error:
+                raise row.error("path", f"cannot be a file's name here: {error}") from None
+            by_text[text] = by_file.setdefault(file, len(paths))
             if by_text[text] == len(paths):
                 paths.append(path)
         of_row.append(by_text[text])

@@ -16,6 +16,7 @@ from openpyxl.utils.escape import unescape
 from femcore.errors import TableError
 from femcore.tables import limits
 from femcore.tables.header import Grid, NumberedRow, Wanted, quoted
+from femcore.tables.numerals import StoredNumber
 
 _ZERO_PADDED = re.compile(r"00+")
 _PERCENT = re.compile(r"[0#.,]+ ?%")
@@ -51,14 +52,7 @@ def _open(content: bytes, *, formulas: bool) -> Any:
 
 def _read(name: str, content: bytes, wanted: Wanted) -> Grid:
     book = _open(content, formulas=False)
-    tops = {
-        sheet.title: [
-            (number, [_shown(cell) for cell in cells])
-            for number, cells in enumerate(islice(sheet.rows, limits.HEADER_SEARCH_ROWS), 1)
-        ]
-        for sheet in book.worksheets
-        if sheet.sheet_state == "visible"
-    }
+    tops = _top_rows(name, book)
     headers = {title: found for title, top in tops.items() if (found := wanted.find_header(top))}
     if not headers:
         raise wanted.no_header_error(name, [row for top in tops.values() for row in top])
@@ -69,6 +63,19 @@ def _read(name: str, content: bytes, wanted: Wanted) -> Grid:
         )
     [(title, (number, header))] = headers.items()
     return Grid(header, list(_rows_below(name, content, book[title], number)))
+
+
+def _top_rows(name: str, book: Any) -> dict[str, list[NumberedRow]]:
+    tops: dict[str, list[NumberedRow]] = {}
+    cell_count = 0
+    for sheet in book.worksheets:
+        if sheet.sheet_state == "visible":
+            top = tops[sheet.title] = []
+            for number, cells in enumerate(islice(sheet.rows, limits.HEADER_SEARCH_ROWS), 1):
+                cell_count += len(cells)
+                limits.check_limit(name, cell_count, limits.MAX_CELLS, "cells")
+                top.append((number, [_shown(cell) for cell in cells]))
+    return tops
 
 
 def _rows_below(name: str, content: bytes, sheet: Any, header_number: int) -> Iterator[NumberedRow]:
@@ -116,7 +123,9 @@ def _shown(cell: Any) -> str:
         if _PERCENT.fullmatch(number_format):
             return f"{value * 100:.15g}%"
         text = str(value) if isinstance(value, int) else f"{value:.15g}"
-        return text.zfill(len(number_format)) if _ZERO_PADDED.fullmatch(number_format) else text
+        if _ZERO_PADDED.fullmatch(number_format):
+            text = text.zfill(len(number_format))
+        return StoredNumber(text) if "." in text else text
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
     return str(value)
