@@ -5,7 +5,8 @@
 #include <limits>
 #include <numeric>
 
-#include "svr/svr_kernels.hpp"
+#include "svr/newton.hpp"
+#include "svr/variables.hpp"
 
 namespace femcore::svr {
 
@@ -13,47 +14,9 @@ using std::size_t;
 
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
+// What a step costs per row, in the multiply-adds that Newton's method counts.
+constexpr double kStepCost = 3;
 constexpr double kRounding = std::numeric_limits<double>::epsilon();
-
-// The variables of some of the rows, side by side for the hot loops.
-struct Variables {
-  std::vector<double> beta;
-  AlignedVector<double> residual, up_offset, down_offset, diagonal;
-
-  size_t size() const { return beta.size(); }
-  double up(size_t i) const { return residual[i] + up_offset[i]; }
-  double down(size_t i) const { return residual[i] + down_offset[i]; }
-  Slopes slopes() {
-    return {residual.data(), up_offset.data(), down_offset.data(), diagonal.data(), size()};
-  }
-
-  void resize(size_t size) {
-    beta.resize(size);
-    for (auto* values : {&residual, &up_offset, &down_offset, &diagonal}) values->resize(size);
-  }
-
-  void set(size_t i, double value, const Options& options) {
-    beta[i] = value;
-    up_offset[i] = value >= options.c ? -kInfinity
-                   : value >= 0       ? -options.epsilon
-                                      : options.epsilon;
-    down_offset[i] = value <= -options.c ? kInfinity
-                     : value <= 0        ? options.epsilon
-                                         : -options.epsilon;
-  }
-
-  Extremes extremes() const {
-    Extremes found{-kInfinity, kInfinity, 0};
-    for (size_t i = 0; i < size(); ++i) {
-      if (up(i) > found.highest_up) found = {up(i), found.lowest_down, i};
-      found.lowest_down = std::min(found.lowest_down, down(i));
-    }
-    return found;
-  }
-};
-
-double gap(const Extremes& extremes) { return extremes.highest_up - extremes.lowest_down; }
 
 template <class T>
 class Solver {
@@ -84,7 +47,7 @@ class Solver {
       const double tol = std::max(options_.tol, resolution(extremes));
       if (gap(extremes) < tol) solution_.converged = true;
       if (solution_.converged || !moving || solution_.steps >= options_.max_steps) break;
-      moving = round(extremes, tol);
+      moving = try_newton(tol) || round(extremes, tol);
     }
     solution_.intercept = intercept();
     solution_.beta = all_.beta;
@@ -92,17 +55,14 @@ class Solver {
   }
 
  private:
-  // The next of -C, 0 and C above or below beta.
-  double stop_above(double beta) const { return beta < 0 ? 0 : options_.c; }
-  double stop_below(double beta) const { return beta > 0 ? 0 : -options_.c; }
   bool takes_part(size_t i) const {
     return all_.up_offset[i] != -kInfinity || all_.down_offset[i] != kInfinity;
   }
 
   // Polls once per million or so values touched.
   void spend(size_t work) {
-    if ((work_ += work + 64) < (1 << 20)) return;
-    work_ = 0;
+    if ((work_ += work + 64) < next_poll_) return;
+    next_poll_ = work_ + (1 << 20);
     poll_();
   }
 
@@ -130,8 +90,8 @@ class Solver {
     std::sort(by_cost.begin(), by_cost.end());
     for (const auto& [cost, i] : by_cost) {
       const double beta = all_.beta[i];
-      assign(i, lower ? std::max(beta - surplus, stop_below(beta))
-                      : std::min(beta - surplus, stop_above(beta)));
+      assign(i, lower ? std::max(beta - surplus, stop_below(beta, options_.c))
+                      : std::min(beta - surplus, stop_above(beta, options_.c)));
       surplus += all_.beta[i] - beta;
       if ((lower ? surplus : -surplus) <= dust) break;
     }
@@ -148,6 +108,22 @@ class Solver {
     return 8 * kRounding * (term + slope + options_.epsilon) + 1e-60;
   }
 
+  // Newton's method gets a turn once the steps have cost as much as it is likely to, and again each
+  // time their cost has doubled. So neither method wastes much on a problem that suits the other.
+  bool try_newton(double tol) {
+    if (step_work_ <= 2 * step_work_at_newton_ || step_work_ < newton_cost(all_)) return false;
+    step_work_at_newton_ = step_work_;
+    const NewtonAccess access{[&](size_t i, const std::vector<size_t>& columns, double* out) {
+                                const T* row = kernel_.row(i);
+                                for (const size_t column : columns) *out++ = row[column];
+                              },
+                              [&](size_t i, double value) { assign(i, value); },
+                              [&](size_t work) { spend(work); }, std::numeric_limits<T>::epsilon()};
+    solution_.steps +=
+        newton(all_, options_, tol, 8 * step_work_, options_.max_steps - solution_.steps, access);
+    return true;
+  }
+
   // Shrinking: a round works on the rows that could be part of a step when it starts, and then
   // brings the residual of the others up to date. Returns whether anything moved.
   bool round(const Extremes& extremes, double tol) {
@@ -158,7 +134,8 @@ class Solver {
       }
     }
     if (2 * rows.size() > all_.size()) {
-      return descend(all_, tol, 1000, [&](size_t i) { return kernel_.row(i); });
+      return descend(all_, tol, std::min<size_t>(1000, 100 + all_.size()),
+                     [&](size_t i) { return kernel_.row(i); });
     }
 
     // The cached rows stay valid as long as the same rows are active.
@@ -199,7 +176,8 @@ class Solver {
       const double least = kRounding * std::abs(v.diagonal[i]) + 1e-100;
       const size_t j = loops_.partner(slopes, row_i, now.highest_up, v.diagonal[i], least);
       const double curvature = std::max(v.diagonal[i] + v.diagonal[j] - 2.0 * row_i[j], least);
-      const double top = stop_above(v.beta[i]), bottom = stop_below(v.beta[j]);
+      const double top = stop_above(v.beta[i], options_.c),
+                   bottom = stop_below(v.beta[j], options_.c);
       const double room_i = top - v.beta[i], room_j = v.beta[j] - bottom;
       const double step = std::min({(now.highest_up - v.down(j)) / curvature, room_i, room_j});
       const double beta_i = step == room_i ? top : std::min(v.beta[i] + step, top);
@@ -210,6 +188,7 @@ class Solver {
       now = loops_.move(slopes, row_i, row(j), step);
       ++solution_.steps;
       spend(v.size());
+      step_work_ += kStepCost * static_cast<double>(v.size() + 100);
     }
     return solution_.steps > first;
   }
@@ -246,7 +225,8 @@ class Solver {
   std::vector<size_t> active_rows_;
   RowCache<T> cache_;  // Of the active rows, and their active columns only.
   double largest_beta_ = 0;
-  size_t work_ = 0;
+  std::uint64_t work_ = 0, next_poll_ = 0;
+  double step_work_ = 0, step_work_at_newton_ = 0;
 };
 
 }  // namespace

@@ -18,6 +18,9 @@
 // or until one of them reaches -C, 0 or C. i has the highest up. j maximises the decrease
 // (up_i - down_j)^2 / (K_ii + K_jj - 2 K_ij): the second-order selection of Fan, Chen and Lin
 // (2005).
+//
+// Such steps zigzag for millions of turns when K is ill-conditioned or C is large. When they are
+// slow to finish, svr/newton.hpp moves all free rows at once.
 #pragma once
 
 #include <cstddef>

@@ -219,12 +219,20 @@ void to_rbf(double* products, double square, const double* squares, double gamma
   }
 }
 
+void rotate(double* __restrict a, double* __restrict b, double cosine, double sine, size_t size) {
+  for (size_t k = 0; k < size; ++k) {
+    const double first = a[k], second = b[k];
+    a[k] = cosine * first + sine * second;
+    b[k] = cosine * second - sine * first;
+  }
+}
+
 template <class T, class V>
 constexpr SvrLoops<T> kLoops = {
     move<T>, partner<T>, add_scaled<T>, dot<T>, within<T>, tile<T, V, kTileRows>, tile<T, V, 1>};
 
 }  // namespace
 
-const SvrKernels svr_kernels_table = {kLoops<float, Vec>, kLoops<double, Wide>, to_rbf};
+const SvrKernels svr_kernels_table = {kLoops<float, Vec>, kLoops<double, Wide>, to_rbf, rotate};
 
 }  // namespace femcore::FEMCORE_LEVEL

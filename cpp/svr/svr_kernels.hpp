@@ -58,6 +58,8 @@ struct SvrKernels {
   // lengths of that vector and of the others. `size` is a multiple of kPanel.
   void (*to_rbf)(double* products, double square, const double* squares, double gamma,
                  std::size_t size);
+  // (a, b) = (cosine * a + sine * b, cosine * b - sine * a)
+  void (*rotate)(double* a, double* b, double cosine, double sine, std::size_t size);
 };
 
 FEMCORE_DECLARE_KERNELS(SvrKernels, svr_kernels)
