@@ -16,6 +16,10 @@ MAX_CHANNELS = 64
 # Admits floats left on the scale of 32-bit integers, and keeps their squares finite.
 MAX_AMPLITUDE = 2.0**32
 
+# Chunks this small stay in the cache and reuse their memory, which spares page faults.
+# They grow, up to a bound, to hold enough sound for judging polarity and clipping.
+_CHUNK_VALUES = BLOCK_SECONDS * SAMPLE_RATE
+_SHORTEST_CHUNK_SECONDS = 3
 _MAX_CHUNK_VALUES = 2**21
 
 Samples = NDArray[Any]
@@ -61,7 +65,8 @@ def chunk_frames(rate: float, channels: int) -> int:
     Every decoder cuts at this length, so the same samples get the same downmix whatever held them.
     """
     check_limits(rate, channels)
-    return min(round(BLOCK_SECONDS * rate), _MAX_CHUNK_VALUES // channels)
+    frames = max(_CHUNK_VALUES // channels, round(_SHORTEST_CHUNK_SECONDS * rate))
+    return min(frames, round(BLOCK_SECONDS * rate), _MAX_CHUNK_VALUES // channels)
 
 
 def to_float(samples: Samples) -> Floats:

@@ -7,7 +7,7 @@ from femcore.audio.chunks import Samples, to_float
 
 # Weaker correlation is no evidence either way, so a pause or a second speaker changes nothing.
 _CLEAR_CORRELATION = 0.25
-_FRAMES_COMPARED = 16_384
+_FRAMES_COMPARED = 8_192
 
 
 class Downmix:
