@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "svr/continuation.hpp"
 #include "svr/svr_kernels.hpp"
 
 namespace femcore::svr {
@@ -21,7 +22,7 @@ Solution solve_from(KernelRows<T>& kernel, const double* y, const double* start,
     svr_loops<T>().add_scaled(solution.residual.data(), kernel.row(i), -start[i], kernel.size());
     poll();
   }
-  solve(kernel, options, {}, solution, poll);
+  solve_in_stages(kernel, y, options, solution, poll);
   return solution;
 }
 
@@ -61,7 +62,11 @@ class LinearFit {
     KernelRows<T> kernel(features, whole_row_bytes(options), poll);
     for (int pass = 0; pass < 5; ++pass) {
       const std::int64_t before = solution_.steps;
-      solve(kernel, with_remaining_cache(options), {}, solution_, poll);
+      if (pass == 0) {
+        solve_in_stages(kernel, y_, with_remaining_cache(options), solution_, poll);
+      } else {
+        solve(kernel, with_remaining_cache(options), {}, solution_, poll);
+      }
       refresh();
       if (pass > 0 && solution_.steps == before) return solution_.converged;
     }

@@ -5,6 +5,8 @@
 #include <limits>
 #include <thread>
 
+#include "svr/continuation.hpp"
+
 namespace femcore::svr {
 
 using std::size_t;
@@ -52,7 +54,7 @@ HeldOut predict_held_out(View<T> gram, const double* y,
   if (folds.empty()) return {predictions, true};
   KernelRows<T> kernel(gram);
   Solution full = cold_start(y, gram.rows);
-  solve(kernel, options, {}, full, poll);
+  solve_in_stages(kernel, y, options, full, poll);
   full.steps = 0;
 
   std::atomic<bool> converged{true};

@@ -84,7 +84,7 @@ class Newton {
       const double violation = std::max(v_.up(i) - b, b - v_.down(i));
       if (!joined_[i] && violation > tol / 4) worst_first.emplace_back(-violation, i);
     }
-    const size_t count = std::min(worst_first.size(), 2 + rows_.size() / 8);
+    const size_t count = std::min(worst_first.size(), 2 + rows_.size() / 64);
     std::partial_sort(worst_first.begin(), worst_first.begin() + count, worst_first.end());
     spend(8 * v_.size());
     bool any = false;

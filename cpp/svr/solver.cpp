@@ -188,7 +188,9 @@ class Solver {
       now = loops_.move(slopes, row_i, row(j), step);
       ++solution_.steps;
       spend(v.size());
-      step_work_ += kStepCost * static_cast<double>(v.size() + 100);
+      // A step that reaches a stop is no zigzag.
+      if (step < std::min(room_i, room_j))
+        step_work_ += kStepCost * static_cast<double>(v.size() + 100);
     }
     return solution_.steps > first;
   }

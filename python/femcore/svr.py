@@ -87,7 +87,6 @@ class SVR:
         self.shape_fit_ = x.shape
         self._fitted_kernel = self.kernel
         self._fitted_gamma = gamma
-        self._fitted_c = float(self.C)
         self._weights = beta if precomputed else weights
         if not converged:
             _warn_unconverged()
@@ -172,10 +171,6 @@ class SVR:
             return None
         beta = np.zeros(len(x))
         beta[self.support_] = self.dual_coef_[0]
-        largest = np.abs(beta).max()
-        # Rows at the old bound are likely to end at the new one.
-        if largest >= min(self._fitted_c, self.C):
-            return np.asarray(beta / largest * self.C)
         return beta
 
 
