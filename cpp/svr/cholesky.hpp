@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "svr/row_cache.hpp"
+#include "svr/buffer.hpp"
 
 namespace femcore::svr {
 

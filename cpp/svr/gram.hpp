@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "runtime/parallel.hpp"
-#include "svr/row_cache.hpp"
+#include "svr/buffer.hpp"
 
 namespace femcore::svr {
 

@@ -4,30 +4,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <limits>
-#include <memory>
-#include <new>
 #include <vector>
 
 #include "runtime/aligned.hpp"
+#include "svr/buffer.hpp"
 
 namespace femcore::svr {
-
-// Aligned storage that is not initialised, so that pages never used cost nothing.
-template <class T>
-class Buffer {
- public:
-  Buffer() = default;
-  explicit Buffer(std::size_t size) : values_(AlignedAllocator<T>().allocate(size)), size_(size) {}
-  T* data() const { return values_.get(); }
-  std::size_t size() const { return size_; }
-
- private:
-  struct Free {
-    void operator()(T* values) const { AlignedAllocator<T>().deallocate(values, 0); }
-  };
-  std::unique_ptr<T, Free> values_;
-  std::size_t size_ = 0;
-};
 
 // When full, it drops a row that has not been asked for lately (the clock algorithm), and never the
 // one asked for last: the two rows of a step are valid together, however small the budget.

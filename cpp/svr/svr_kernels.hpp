@@ -30,7 +30,7 @@ inline constexpr std::size_t kPanel = 192 / sizeof(T);
 inline constexpr std::size_t kTileRows = 8;
 // Products are summed in runs of this many columns: it keeps a run of one panel in the first-level
 // cache, and rounding errors small.
-inline constexpr std::size_t kRun = 192;
+inline constexpr std::size_t kRun = 128;
 
 template <class T>
 struct SvrLoops {
