@@ -6,6 +6,8 @@
 namespace py = pybind11;
 
 namespace femcore::bindings {
+void bind_dsp(py::module_& module);
+void bind_gmm(py::module_& module);
 void bind_svr(py::module_& module);
 }  // namespace femcore::bindings
 
@@ -23,5 +25,7 @@ PYBIND11_MODULE(_core, module) {
     return names;
   });
   module.def("thread_count", &thread_count);
+  bindings::bind_dsp(module);
+  bindings::bind_gmm(module);
   bindings::bind_svr(module);
 }

@@ -24,14 +24,14 @@ Level active_level();
   }
 
 #ifdef __x86_64__
-#define FEMCORE_DECLARE_KERNELS(Table, name)                \
-  FEMCORE_LEVEL_TABLE(baseline, Table, name)                \
-  FEMCORE_LEVEL_TABLE(avx2, Table, name)                    \
-  FEMCORE_LEVEL_TABLE(avx512, Table, name)                  \
-  inline const Table& name() {                              \
-    const Level level = active_level();                     \
-    return level == Level::kAvx512 ? avx512::name##_table   \
-           : level == Level::kAvx2 ? avx2::name##_table     \
+#define FEMCORE_DECLARE_KERNELS(Table, name)                 \
+  FEMCORE_LEVEL_TABLE(baseline, Table, name)                 \
+  FEMCORE_LEVEL_TABLE(avx2, Table, name)                     \
+  FEMCORE_LEVEL_TABLE(avx512, Table, name)                   \
+  inline const Table& name() {                               \
+    const Level level = active_level();                      \
+    return level == Level::kAvx512 ? avx512::name##_table    \
+           : level == Level::kAvx2 ? avx2::name##_table      \
                                    : baseline::name##_table; \
   }
 #else

@@ -1,0 +1,85 @@
+#include <memory>
+#include <mutex>
+
+#include "bindings/common.hpp"
+#include "dsp/mel.hpp"
+#include "dsp/pitch.hpp"
+
+namespace femcore::bindings {
+namespace {
+
+// A stream runs without the GIL, so it needs a lock of its own against misuse from two threads.
+template <class Stream>
+struct Locked {
+  Stream stream;
+  std::mutex mutex;
+
+  template <class... Arguments>
+  explicit Locked(Arguments... arguments) : stream(arguments...) {}
+
+  auto push(const Array<float>& samples, bool last) {
+    check(samples, "samples", {kAnySize});
+    const float* data = samples.data();
+    const std::size_t count = samples.size();
+    py::gil_scoped_release released;
+    const std::lock_guard<std::mutex> lock(mutex);
+    return stream.push(data, count, last);
+  }
+};
+
+Array<float> to_column(const std::vector<float>& values) {
+  return to_array(values, {static_cast<py::ssize_t>(values.size())});
+}
+
+std::shared_ptr<MelBank> make_bank(const Array<float>& window, const Array<float>& filterbank) {
+  check(window, "window", {kWindow});
+  check(filterbank, "filterbank", {kAnySize, kBins});
+  require(filterbank.shape(0) >= 1 && filterbank.shape(0) <= kMaxBands,
+          "filterbank must have 1 to " + std::to_string(kMaxBands) + " bands");
+  for (const Array<float>* weights : {&window, &filterbank}) {
+    require(std::all_of(weights->data(), weights->data() + weights->size(),
+                        [](float weight) { return weight >= 0 && weight <= 1.001f; }),
+            "window and filterbank values must be 0 to 1");
+  }
+  return std::make_shared<MelBank>(window.data(), filterbank.data(),
+                                   static_cast<int>(filterbank.shape(0)));
+}
+
+py::tuple push_mel(Locked<MelAnalyser>& self, const Array<float>& samples, bool last) {
+  const MelFrames frames = self.push(samples, last);
+  const auto count = static_cast<py::ssize_t>(frames.powers.size());
+  return py::make_tuple(to_array(frames.levels, {count, self.stream.bands()}),
+                        to_column(frames.powers));
+}
+
+py::tuple push_pitch(Locked<PitchTracker>& self, const Array<float>& samples, bool last) {
+  const PitchFrames frames = self.push(samples, last);
+  return py::make_tuple(to_column(frames.f0), to_column(frames.periodicity));
+}
+
+Array<float> voicing_cues(const Array<float>& samples) {
+  check(samples, "samples", {kAnySize});
+  std::vector<float> all;
+  CueStream().push(samples.data(), samples.size(), true,
+                   [&](const FrameCandidates&, const VoicingCues& cues) {
+                     all.insert(all.end(), cues.begin(), cues.end());
+                   });
+  return to_array(all, {static_cast<py::ssize_t>(all.size() / kCues), kCues});
+}
+
+}  // namespace
+
+void bind_dsp(py::module_& module) {
+  using namespace pybind11::literals;
+  py::class_<MelBank, std::shared_ptr<MelBank>>(module, "MelBank")
+      .def(py::init(&make_bank), "window"_a, "filterbank"_a);
+  py::class_<Locked<MelAnalyser>>(module, "MelAnalyser")
+      .def(py::init<std::shared_ptr<MelBank>>(), py::arg("bank").none(false))
+      .def("push", &push_mel, "samples"_a, py::kw_only(), "last"_a);
+  py::class_<Locked<PitchTracker>>(module, "PitchTracker")
+      .def(py::init<>())
+      .def("push", &push_pitch, "samples"_a, py::kw_only(), "last"_a);
+  module.def("voicing_cues", &voicing_cues, "samples"_a);
+}
+
+}  // namespace femcore::bindings

@@ -1,0 +1,214 @@
+#include "dsp/candidate_kernels.hpp"
+
+#include "dsp/fft.hpp"
+#include "simd/shuffle.hpp"
+
+namespace femcore::FEMCORE_LEVEL {
+namespace {
+
+constexpr int kBandHop = kHop / kDecimation;
+
+// One complex transform serves two vectors of frames, as its real and imaginary parts.
+constexpr int kTile = 2 * kLanes;
+constexpr int kTileSamples = (kTile + kBandWindow / kBandHop) * kBandHop;
+static_assert(kTileSamples % kLanes == 0);
+
+// A symmetric low-pass at 1.6 kHz (Kaiser window, beta 4), from its centre outward.
+constexpr int kTapReach = 16;
+constexpr float kTaps[kTapReach + 1] = {0.199158f, 0.185057f,  0.146702f,  0.094524f,  0.041752f,
+                                        0,         -0.024175f, -0.030508f, -0.023869f, -0.011503f,
+                                        0,         0.006774f,  0.008184f,  0.005945f,  0.002569f,
+                                        0,         -0.001030f};
+
+void decimate(const float* from, float* to) {
+  constexpr int kPad = kTapReach / kDecimation, kSize = kTileSamples + 16;
+  float phases[kDecimation][kSize];
+  for (int n = 0; n < kSize; n += kLanes) {
+    const float* source = from + kDecimation * (n - kPad);
+    const Vec a = load(source), b = load(source + kLanes);
+    const Vec c = load(source + 2 * kLanes), d = load(source + 3 * kLanes);
+    const Vec even[2] = {shuffle<EveryOther<0>>(a, b), shuffle<EveryOther<0>>(c, d)};
+    const Vec odd[2] = {shuffle<EveryOther<1>>(a, b), shuffle<EveryOther<1>>(c, d)};
+    store(phases[0] + n, shuffle<EveryOther<0>>(even[0], even[1]));
+    store(phases[1] + n, shuffle<EveryOther<0>>(odd[0], odd[1]));
+    store(phases[2] + n, shuffle<EveryOther<1>>(even[0], even[1]));
+    store(phases[3] + n, shuffle<EveryOther<1>>(odd[0], odd[1]));
+  }
+  for (int n = 0; n < kTileSamples; n += kLanes) {
+    const auto at = [&](int tap) {
+      return load(phases[tap % kDecimation] + n + tap / kDecimation);
+    };
+    Vec total = kTaps[0] * at(kTapReach);
+#pragma GCC unroll 16
+    for (int tap = 1; tap <= kTapReach; ++tap) {
+      if (kTaps[tap] != 0) total += kTaps[tap] * (at(kTapReach + tap) + at(kTapReach - tap));
+    }
+    store(to + n, total);
+  }
+}
+
+// Writes a vector of frames, less their means and windowed, to every other place of `signal`.
+// Returns the energy of their middles.
+Vec window_frames(const float* band, const float* window, Vec* signal) {
+  constexpr int kMiddle = 60;
+  Vec frame[kBandWindow], sums[4] = {}, middle[4] = {};
+  frames_to_lanes(band, kBandHop, kBandWindow, frame);
+  for (int n = 0; n < kBandWindow; n += 4) {
+    for (int i = 0; i < 4; ++i) sums[i] += frame[n + i];
+  }
+  const Vec mean = (sums[0] + sums[1] + sums[2] + sums[3]) * (1.0f / kBandWindow);
+  for (int n = 0; n < kBandWindow; ++n) signal[2 * n] = (frame[n] - mean) * window[n];
+  for (int n = (kBandWindow - kMiddle) / 2; n < (kBandWindow + kMiddle) / 2; n += 4) {
+    for (int i = 0; i < 4; ++i) middle[i] += (frame[n + i] - mean) * (frame[n + i] - mean);
+  }
+  return middle[0] + middle[1] + middle[2] + middle[3];
+}
+
+void separate_powers(const Vec* signal, Vec (*powers)[kBandBins]) {
+  for (int bin = 0; bin < kBandBins; ++bin) {
+    const Complex a = get(signal, digit_reversed(kFirstBandBin + bin));
+    const Complex b = get(signal, digit_reversed(kHalf - kFirstBandBin - bin));
+    powers[0][bin] = 0.25f * norm({a.re + b.re, a.im - b.im}) + kLeastPower;
+    powers[1][bin] = 0.25f * norm({a.re - b.re, a.im + b.im}) + kLeastPower;
+  }
+}
+
+// x^(3/8) to within a few percent: a float's bits are nearly linear in its logarithm.
+inline Vec compress(Vec x) {
+  constexpr std::int32_t kOne = 0x3f800000;
+  return (Vec)(((IntVec)x >> 3) * 3 + kOne / 8 * 5);
+}
+
+struct Levels {
+  Vec level, low, spread;
+};
+
+// Turns powers into compressed, weighted powers that sum to 1.
+Levels compress_spectrum(const float* weights, Vec* spectrum) {
+  constexpr int kLowBins = 20;
+  Vec total{}, low{}, compressed{};
+  for (int bin = 0; bin < kBandBins; ++bin) total += weights[bin] * spectrum[bin];
+  for (int bin = 0; bin < kLowBins; ++bin) low += spectrum[bin];
+  // Scaled first, so that the approximate power's ripple does not depend on the recording's level.
+  const Vec inverse = 1.0f / total;
+  for (int bin = 0; bin < kBandBins; ++bin) {
+    spectrum[bin] = weights[bin] * compress(spectrum[bin] * inverse + 1e-10f);
+    compressed += spectrum[bin];
+  }
+  const Vec scale = 1.0f / compressed;
+  for (int bin = 0; bin < kBandBins; ++bin) spectrum[bin] *= scale;
+  return {decibels(total), decibels(low * inverse), decibels(compressed)};
+}
+
+void correlate(const CandidateTables& tables, const Vec (*spectra)[kBandBins],
+               Vec (*correlations)[kLags]) {
+  // With AVX-512's registers, each cosine that is loaded serves both vectors of frames.
+  constexpr int kTogether = kLanes == 16 ? 2 : 1;
+  for (int half = 0; half < 2; half += kTogether) {
+    for (int group = 0; group < kLags / kLagGroup; ++group) {
+      Vec total[kTogether][kLagGroup] = {};
+      for (int bin = 0; bin < kBandBins; ++bin) {
+#pragma GCC unroll 12
+        for (int i = 0; i < kLagGroup; ++i) {
+          for (int h = 0; h < kTogether; ++h) {
+            total[h][i] += tables.cosines[group][bin][i] * spectra[half + h][bin];
+          }
+        }
+      }
+#pragma GCC unroll 12
+      for (int i = 0; i < kLagGroup; ++i) {
+        for (int h = 0; h < kTogether; ++h) {
+          correlations[half + h][group * kLagGroup + i] = total[h][i];
+        }
+      }
+    }
+  }
+}
+
+void pick_peaks(const Vec* correlation, int count, FrameCandidates* frames) {
+  // A peak's lag rides in the low bits of its height, so that a chain of min and max ranks both.
+  constexpr int kLagBits = 127;
+  // Among nearly equal peaks the shorter lag wins, or a high voice's multiples would crowd it out.
+  constexpr float kLagHandicap = 0.001f;
+  const auto tagged_peak = [&](int i) {
+    const Vec height = correlation[i];
+    const IntVec tagged = ((IntVec)(height + (4 - kLagHandicap * i)) & ~kLagBits) | i;
+    return (height > correlation[i - 1]) & (height >= correlation[i + 1]) ? tagged : IntVec{};
+  };
+  IntVec ranked[kCandidates] = {};
+  for (int i = 1; i + 2 < kLags; i += 2) {
+    IntVec entry = tagged_peak(i) | tagged_peak(i + 1);  // Neighbours are never both peaks.
+#pragma GCC unroll 8
+    for (IntVec& held : ranked) {
+      const Vec higher = max((Vec)held, (Vec)entry);
+      entry = (IntVec)min((Vec)held, (Vec)entry);
+      held = (IntVec)higher;
+    }
+  }
+  float near[kCandidates][3][kLanes];
+  for (int rank = 0; rank < kCandidates; ++rank) {
+    std::int32_t places[kLanes];
+    const IntVec index = ranked[rank] & kLagBits, start = (index > 0 ? index - 1 : index) * kLanes;
+    __builtin_memcpy(places, &start, sizeof places);
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const float* from = reinterpret_cast<const float*>(correlation) + places[lane] + lane;
+      for (int side = 0; side < 3; ++side) near[rank][side][lane] = from[side * kLanes];
+    }
+  }
+  float by_field[16][kLanes] = {}, by_frame[kLanes][16];
+  for (int rank = 0; rank < kCandidates; ++rank) {
+    const IntVec index = ranked[rank] & kLagBits;
+    const Vec before = load(near[rank][0]), at = load(near[rank][1]), after = load(near[rank][2]);
+    const Vec bend = max(2.0f * at - before - after, splat(1e-6f));
+    const Vec offset = min(max(0.5f * (after - before) / bend, splat(-0.5f)), splat(0.5f));
+    const Vec lag = __builtin_convertvector(index + kFirstLag, Vec) + offset;
+    store(by_field[rank], 1.44269504f * log(static_cast<float>(kLagRate) / lag));
+    store(by_field[8 + rank], index > 0 ? at + 0.25f * (after - before) * offset : splat(-1));
+  }
+  for (int field = 0; field < 16; field += kLanes) {
+    transpose(&by_field[0][0] + field * kLanes, kLanes, &by_frame[0][0] + field, 16);
+  }
+  static_assert(offsetof(FrameCandidates, level) == sizeof by_frame[0]);
+  for (int lane = 0; lane < count; ++lane) {
+    __builtin_memcpy(frames + lane, by_frame[lane], sizeof by_frame[0]);
+  }
+}
+
+void find(const CandidateTables& tables, const float* centre, int count, FrameCandidates* frames) {
+  const float* twiddles = fft_twiddles();
+  float band[kTileSamples];
+  Vec signal[2 * kHalf], spectra[2][kBandBins], middles[2];
+  for (int first = 0; first < count; first += kTile) {
+    decimate(centre + first * kHop - kDecimation * kBandWindow / 2, band);
+    for (int half = 0; half < 2; ++half) {
+      middles[half] = window_frames(band + half * kLanes * kBandHop, tables.window, signal + half);
+    }
+    for (int n = 2 * kBandWindow; n < 2 * kHalf; ++n) signal[n] = Vec{};
+    transform<kHalf>(signal, twiddles);
+    separate_powers(signal, spectra);
+    const Levels levels[2] = {compress_spectrum(tables.bin_weights, spectra[0]),
+                              compress_spectrum(tables.bin_weights, spectra[1])};
+    Vec correlations[2][kLags];
+    correlate(tables, spectra, correlations);
+    for (int half = 0; half < 2; ++half) {
+      const int start = first + half * kLanes;
+      const int size = count - start < kLanes ? count - start : kLanes;
+      if (size <= 0) break;
+      pick_peaks(correlations[half], size, frames + start);
+      const Vec middle = decibels(middles[half]) - levels[half].level;
+      for (int lane = 0; lane < size; ++lane) {
+        FrameCandidates& frame = frames[start + lane];
+        frame.level = levels[half].level[lane];
+        frame.centre_level = middle[lane];
+        frame.low_level = levels[half].low[lane];
+        frame.spread = levels[half].spread[lane];
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const CandidateKernels candidate_kernels_table{find};
+
+}  // namespace femcore::FEMCORE_LEVEL

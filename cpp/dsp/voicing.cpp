@@ -1,0 +1,126 @@
+#include "dsp/voicing.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "dsp/voicing_weights.hpp"
+
+namespace femcore {
+namespace {
+
+// Levels are judged against the last 2.4 s and the next second or so.
+constexpr std::size_t kGroupFrames = 16, kGroupsBehind = 15, kGroupsAhead = 6;
+static_assert(SampleQueue::kBatch % kGroupFrames == 0);
+
+CandidateTables make_tables() {
+  constexpr double kBandRate = kSampleRate / kDecimation, kBinHz = kBandRate / 256;
+  CandidateTables tables{};
+  for (int n = 0; n < kBandWindow; ++n) {
+    tables.window[n] = static_cast<float>(0.5 - 0.5 * std::cos(2 * kPi * n / kBandWindow));
+  }
+  for (int bin = 0; bin < kBandBins; ++bin) {
+    const double hz = (kFirstBandBin + bin) * kBinHz;
+    const double above_rumble = 1 - std::exp(-hz * hz / (60 * 60));
+    tables.bin_weights[bin] = static_cast<float>(std::min(1.0, (1540 - hz) / 400) * above_rumble);
+  }
+  for (int i = 0; i < kLags; ++i) {
+    // The window's own autocorrelation (Boersma 1993) lowers long lags. Undoing only part of that
+    // keeps noise at those lags from growing into peaks.
+    const double seconds = static_cast<double>(kFirstLag + i) / kLagRate;
+    const double share = seconds * kBandRate / kBandWindow, turn = 2 * kPi * share;
+    const double taper = (1 - share) * (2 + std::cos(turn)) / 3 + std::sin(turn) / (2 * kPi);
+    const double gain = std::pow(taper, -0.55), step = 2 * kPi * kBinHz * seconds;
+    for (int bin = 0; bin < kBandBins; ++bin) {
+      tables.cosines[i / kLagGroup][bin][i % kLagGroup] =
+          static_cast<float>(gain * std::cos(step * (kFirstBandBin + bin)));
+    }
+  }
+  return tables;
+}
+
+float level_cue(float decibels) { return 0.1f * std::min(std::max(decibels, -50.0f), 50.0f); }
+float strength_cue(float strength) { return 4 * std::max(strength, 0.0f); }
+float jump_cue(float octaves) { return 4 * std::min(std::abs(octaves), 0.5f); }
+
+}  // namespace
+
+float voicing_odds(const VoicingCues& cues) {
+  float hidden[kHiddenUnits];
+  std::copy_n(kHiddenBiases, kHiddenUnits, hidden);
+  for (int cue = 0; cue < kCues; ++cue) {
+    for (int unit = 0; unit < kHiddenUnits; ++unit) {
+      hidden[unit] += cues[cue] * kHiddenWeights[cue][unit];
+    }
+  }
+  float odds = kOutputBias;
+  for (int unit = 0; unit < kHiddenUnits; ++unit) {
+    odds += 0.5f * (hidden[unit] + std::abs(hidden[unit])) * kOutputWeights[unit];
+  }
+  return odds;
+}
+
+void CueStream::append(const float* centre, std::size_t count) {
+  static const CandidateTables tables = make_tables();
+  const std::size_t held = frames_.size();
+  frames_.resize(held + count);
+  candidate_kernels().find(tables, centre, static_cast<int>(count), frames_.data() + held);
+  for (std::size_t t = held; t < frames_.size(); ++t) {
+    const FrameCandidates& frame = frames_[t];
+    // A click or a thump is loud but not periodic, and should not silence the speech around it.
+    const float peak = frame.level - 40 * std::max(0.0f, 0.5f - std::max(frame.strength[0], 0.0f));
+    if (t % kGroupFrames == 0) groups_.push_back({peak, frame.level, frame.low_level});
+    Group& group = groups_.back();
+    group.floor = std::min(group.floor, frame.level);
+    if (peak > group.peak) group = {peak, group.floor, frame.low_level};
+  }
+}
+
+void CueStream::emit_group(const Visit& visit) {
+  const std::size_t from = next_group_ - std::min(next_group_, kGroupsBehind);
+  const std::size_t to = std::min(groups_.size(), next_group_ + kGroupsAhead + 1);
+  Group around = groups_[from];
+  for (std::size_t g = from; g < to; ++g) {
+    around.peak = std::max(around.peak, groups_[g].peak);
+    around.floor = std::min(around.floor, groups_[g].floor);
+  }
+  // How much of the nearby speech lies at the bottom of the band: little, after a high-pass.
+  float low = 0, weights = 0;
+  for (std::size_t g = from; g < to; ++g) {
+    const float weight = std::max(0.0f, groups_[g].peak - around.peak + 15);
+    low += weight * groups_[g].low;
+    weights += weight;
+  }
+  const std::size_t last = frames_.size() - 1, first = next_group_ * kGroupFrames;
+  for (std::size_t t = first; t < first + kGroupFrames && t <= last; ++t) {
+    const auto earlier = [&](std::size_t by) -> auto& { return frames_[t - std::min(t, by)]; };
+    const auto later = [&](std::size_t by) -> auto& { return frames_[std::min(t + by, last)]; };
+    const FrameCandidates& now = frames_[t];
+    visit(now, {strength_cue(now.strength[0]), strength_cue(now.strength[1]),
+                strength_cue(earlier(1).strength[0]), strength_cue(later(1).strength[0]),
+                now.octave[0] - 7.5f, jump_cue(now.octave[0] - earlier(1).octave[0]),
+                jump_cue(now.octave[0] - later(1).octave[0]), level_cue(now.level - around.peak),
+                level_cue(now.level - around.floor), level_cue(earlier(1).level - now.level),
+                level_cue(later(1).level - now.level), level_cue(earlier(3).level - now.level),
+                level_cue(later(3).level - now.level), level_cue(now.centre_level + 20),
+                level_cue(now.low_level), 0.5f * (now.spread - 9), level_cue(low / weights)});
+  }
+  ++next_group_;
+}
+
+void CueStream::push(const float* samples, std::size_t count, bool last, const Visit& visit) {
+  const auto analyse = [&](const float* centre, std::size_t frames) {
+    append(centre, frames);
+    while (next_group_ + kGroupsAhead < groups_.size()) emit_group(visit);
+    const std::size_t stale = next_group_ - std::min(next_group_, kGroupsBehind);
+    groups_.erase(groups_.begin(), groups_.begin() + stale);
+    frames_.erase(frames_.begin(), frames_.begin() + stale * kGroupFrames);
+    next_group_ -= stale;
+  };
+  queue_.push(samples, count, analyse);
+  if (!last) return;
+  queue_.finish(analyse);
+  while (next_group_ < groups_.size()) emit_group(visit);
+  *this = CueStream();
+}
+
+}  // namespace femcore

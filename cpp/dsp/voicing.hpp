@@ -1,0 +1,44 @@
+// How likely each frame is to be voiced: a small network reads the frame's pitch candidates and its
+// level among its neighbours. recipes/voicing.py trains the network.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "dsp/candidate_kernels.hpp"
+#include "dsp/sample_queue.hpp"
+
+namespace femcore {
+
+inline constexpr int kCues = 17;
+using VoicingCues = std::array<float, kCues>;
+
+// Log odds that a frame with these cues is voiced.
+float voicing_odds(const VoicingCues& cues);
+
+// Turns a stream of samples into each frame's candidates and cues, about a second later.
+class CueStream {
+ public:
+  using Visit = std::function<void(const FrameCandidates&, const VoicingCues&)>;
+  void push(const float* samples, std::size_t count, bool last, const Visit& visit);
+
+ private:
+  // The extremes of a short run of frames.
+  struct Group {
+    float peak;   // level of its most prominent periodic frame
+    float floor;  // lowest level
+    float low;    // low_level of that prominent frame
+  };
+
+  void append(const float* centre, std::size_t count);
+  void emit_group(const Visit& visit);
+
+  SampleQueue queue_{kCandidateReach, kCandidateReach};
+  std::vector<FrameCandidates> frames_;  // from the start of groups_[0]
+  std::vector<Group> groups_;
+  std::size_t next_group_ = 0;
+};
+
+}  // namespace femcore
