@@ -1,5 +1,56 @@
 """Predicts how feminine or masculine a voice sounds to listeners, from -3 to +3."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from femcore.errors import AudioError, FemcoreError, ModelError, NoSpeechError, TableError
 
-__all__ = ["AudioError", "FemcoreError", "ModelError", "NoSpeechError", "TableError"]
+if TYPE_CHECKING:
+    from femcore import features, gmm, svr
+    from femcore.model import Model, load_model
+    from femcore.scoring import Score, score
+    from femcore.training import CrossValidation, cross_validate, train
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AudioError",
+    "CrossValidation",
+    "FemcoreError",
+    "Model",
+    "ModelError",
+    "NoSpeechError",
+    "Score",
+    "TableError",
+    "cross_validate",
+    "features",
+    "gmm",
+    "load_model",
+    "score",
+    "svr",
+    "train",
+]
+
+# Names load on first use, so that each command starts with only what it needs.
+_HOMES = {
+    "CrossValidation": "training",
+    "Model": "model",
+    "Score": "scoring",
+    "cross_validate": "training",
+    "load_model": "model",
+    "score": "scoring",
+    "train": "training",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in __all__:
+            raise AttributeError(f"module 'femcore' has no attribute {name!r}")
+        module = import_module(f"femcore.{_HOMES.get(name, name)}")
+        globals()[name] = getattr(module, name) if name in _HOMES else module
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,49 @@
+"""The `femcore` command. Commands hold no logic, and import their work only when they run."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from femcore import __version__
+from femcore.cli.evaluate import evaluate
+from femcore.cli.score import score
+from femcore.cli.shared import complain
+from femcore.cli.train import train
+from femcore.errors import FemcoreError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+app.command()(score)
+app.command()(train)
+app.command()(evaluate)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"femcore {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _femcore(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Predict how feminine or masculine a voice sounds to listeners, from -3 to +3."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file's name may hold what the terminal cannot show.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="femcore")
+    except FemcoreError as error:
+        complain(error)
+        sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else error)
+        sys.exit(1)

@@ -1,0 +1,73 @@
+"""`femcore evaluate`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from femcore.cli.shared import (
+    BackgroundOption,
+    FrontEndOption,
+    JsonOption,
+    MethodName,
+    RatingsArgument,
+    ScaleOption,
+    check_plot,
+    open_ratings,
+    show_progress,
+)
+
+if TYPE_CHECKING:
+    from femcore.training import Evaluation
+
+
+def evaluate(
+    ratings: RatingsArgument,
+    background: BackgroundOption = None,
+    method: Annotated[
+        MethodName | None, typer.Option(help="One method, in place of the paper's two.")
+    ] = None,
+    front_end: FrontEndOption = "native",
+    scale: ScaleOption = None,
+    as_json: JsonOption = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the ratings and the predictions.")
+    ] = None,
+) -> None:
+    """Measure the methods on rated takes, leaving each speaker out in turn."""
+    from femcore import training
+
+    check_plot(plot)
+    evaluation = training.evaluate(
+        open_ratings(ratings, scale),
+        background=background,
+        method=method,
+        front_end=front_end,
+        progress=show_progress,
+    )
+    print(json.dumps(evaluation.to_dict()) if as_json else describe(evaluation))
+    if plot is not None:
+        from femcore.figures import save_figure
+        from femcore.training.plot import plot_evaluation
+
+        save_figure(plot_evaluation(evaluation), plot)
+
+
+def describe(evaluation: "Evaluation") -> str:
+    def line(name: str, r: float | None, mse: float | None) -> str:
+        figures = ("-" if value is None else f"{value:.3f}" for value in (r, mse))
+        return "{:<34}{:>7}{:>15}".format(name, *figures)
+
+    listeners = evaluation.listeners
+    return "\n".join(
+        [
+            f"{'method':<14}{'features':<20}{'r':>7}{'squared error':>15}",
+            *(
+                line(f"{one.method:<14}{one.features}", one.r, one.mse)
+                for one in evaluation.results
+            ),
+            line("a listener against the others", listeners.inter, listeners.mse),
+            line("a listener against a second trial", listeners.intra, None),
+        ]
+    )

@@ -1,0 +1,60 @@
+"""`femcore score`."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from femcore.cli.shared import JsonOption, ModelOption, complain, wrong_call
+
+if TYPE_CHECKING:
+    from femcore.scoring import Score
+
+
+def score(
+    audio: Annotated[list[str], typer.Argument(metavar="AUDIO...", help="Recordings of speech.")],
+    model: ModelOption = "default",
+    start: Annotated[float | None, typer.Option(metavar="S", help="Seconds to skip.")] = None,
+    end: Annotated[
+        float | None, typer.Option(metavar="S", help="Where to stop, in seconds.")
+    ] = None,
+    channel: Annotated[
+        int | None, typer.Option(metavar="N", help="One channel, from 0, in place of the mix.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score recordings, from -3 (very masculine) to +3 (very feminine)."""
+    from femcore import scoring
+    from femcore.audio import Segment
+    from femcore.model import load_model
+    from femcore.results import Result
+
+    with wrong_call():
+        Segment(start=start, end=end, channel=channel)
+    loaded = load_model(model)
+    failed = False
+    for path in audio:
+        result = Result.attempt(
+            path,
+            lambda: scoring.score(path, model=loaded, start=start, end=end, channel=channel),  # noqa: B023
+        )
+        if result.score is None:
+            failed = True
+            complain(result.message)
+        if as_json:
+            print(json.dumps(result.to_dict()))
+        elif result.score is not None:
+            print(describe(path, result.score))
+    raise typer.Exit(int(failed))
+
+
+def describe(path: str, score: "Score") -> str:
+    lines = [f"{path}: {score.femininity:+.2f}  (-3 very masculine, +3 very feminine)"]
+    if score.interval_low is not None and score.interval_high is not None:
+        lines.append(f"take to take {score.interval_low:+.2f} to {score.interval_high:+.2f} (90%)")
+    cues = {"pitch": score.pitch_score, "timbre": score.timbre_score}
+    if parts := [f"{cue} {value:+.2f}" for cue, value in cues.items() if value is not None]:
+        lines.append(", ".join(parts))
+    lines.append(f"median F0 {score.f0_median_hz:.0f} Hz, {score.speech_seconds:.1f} s of speech")
+    lines += [f"warning: {warning}" for warning in score.warnings]
+    return "\n  ".join(lines)

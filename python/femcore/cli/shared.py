@@ -1,0 +1,99 @@
+"""Options and messages that several commands share."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from femcore.tables import Ratings
+
+# Spelled out again here, since importing their homes would load NumPy for `--help`.
+MethodName = Literal["likelihood", "supervector", "steady"]
+FeaturesName = Literal["pitch", "spectrum", "both"]
+
+ModelOption = Annotated[
+    str, typer.Option("--model", metavar="M", help="A model file, or default or paper.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+RatingsArgument = Annotated[
+    Path, typer.Argument(metavar="RATINGS", help="A table with path, speaker and rating.")
+]
+ScaleOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="LOW:HIGH", help="The table's ratings for very masculine and very feminine."
+    ),
+]
+BackgroundOption = Annotated[
+    Path | None,
+    typer.Option(metavar="TABLE", help="Unrated recordings, in place of the bundled mixtures."),
+]
+FrontEndOption = Annotated[
+    Literal["native", "reference"], typer.Option(help="reference is librosa and WORLD, and slow.")
+]
+
+
+def complain(message: object) -> None:
+    print(f"femcore: {message}", file=sys.stderr)
+
+
+@contextmanager
+def wrong_call() -> Iterator[None]:
+    """Wraps a check of options, so that its ValueError exits with 2."""
+    try:
+        yield
+    except ValueError as error:
+        complain(error)
+        raise typer.Exit(2) from None
+
+
+def check_output(path: Path, *inputs: Path | str | None) -> None:
+    """Fails before the long work does, and never lets a result replace an input."""
+    with wrong_call():
+        if path.is_dir():
+            raise ValueError(f"{path}: is a folder; name a file")
+        if not path.parent.is_dir():
+            raise ValueError(f"{path}: there is no folder {path.parent}")
+        if path.exists() and any(
+            one and os.path.exists(one) and path.samefile(one) for one in inputs
+        ):
+            raise ValueError(f"{path}: is also an input; name another file")
+
+
+def check_plot(path: Path | None) -> None:
+    from femcore.figures import FIGURE_SUFFIXES
+
+    if path is not None:
+        check_output(path)
+        with wrong_call():
+            if path.suffix.lower() not in FIGURE_SUFFIXES:
+                raise ValueError(f"{path}: a plot's name ends in {', '.join(FIGURE_SUFFIXES)}")
+
+
+def open_ratings(path: Path, scale: str | None) -> "Ratings":
+    """Reads the table, and says what was read so that a misread column shows."""
+    from femcore.tables import parse_scale, read_ratings
+
+    with wrong_call():
+        ends = None if scale is None else parse_scale(scale)
+    ratings = read_ratings(path, scale=ends)
+    named = ", ".join(name for name in ratings.listeners[:30] if name)
+    more = f" and {len(ratings.listeners) - 30} more" if len(ratings.listeners) > 30 else ""
+    rated_by = f", rated by {named}{more}" if named else ""
+    speakers = len(set(ratings.speakers))
+    print(f"{len(ratings.paths)} takes of {speakers} speakers{rated_by}", file=sys.stderr)
+    return ratings
+
+
+def show_progress(items: Iterable[Any], total: int, description: str) -> Iterable[Any]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    return track(
+        items, description, total, console=console, transient=True, disable=not console.is_terminal
+    )

@@ -1,0 +1,44 @@
+"""`femcore train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from femcore.cli.shared import (
+    BackgroundOption,
+    FeaturesName,
+    FrontEndOption,
+    MethodName,
+    RatingsArgument,
+    ScaleOption,
+    check_output,
+    open_ratings,
+    show_progress,
+)
+
+
+def train(
+    ratings: RatingsArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="File to write.")],
+    background: BackgroundOption = None,
+    method: Annotated[MethodName, typer.Option(help="How to estimate.")] = "supervector",
+    features: Annotated[FeaturesName, typer.Option(help="What to listen to.")] = "both",
+    front_end: FrontEndOption = "native",
+    scale: ScaleOption = None,
+) -> None:
+    """Train a model on rated takes."""
+    from femcore import training
+
+    table = open_ratings(ratings, scale)
+    check_output(output, ratings, background, *table.paths)
+    model = training.train(
+        table,
+        background=background,
+        method=method,
+        features=features,
+        front_end=front_end,
+        progress=show_progress,
+    )
+    model.save(output)
+    print(f"{output}: {method} model on {features}, hash {model.hash}")

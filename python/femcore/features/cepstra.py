@@ -1,0 +1,47 @@
+"""The paper's two streams of features: 12 MFCC + 12 ΔMFCC + Δpower, and log F0."""
+
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from femcore.arrays import Floats, Mask
+from femcore.features.frames import Frames
+from femcore.features.speech import Speech
+
+Stream = Literal["spectrum", "pitch"]
+DIMENSIONS: dict[Stream, int] = {"spectrum": 25, "pitch": 1}
+
+_COEFFICIENTS = 12
+# Bands are raised to this far below their frame's power, or digital silence and the empty top of a
+# narrow band would throw the cepstra far from any speech.
+_FLOOR_DB = 100
+
+
+@cache
+def cosine_basis(bands: int, coefficients: int) -> Floats:
+    """The orthonormal DCT-II without its constant term, (bands, coefficients)."""
+    angles = np.outer(np.arange(bands) + 0.5, np.arange(1, coefficients + 1)) * np.pi / bands
+    return np.asarray(np.sqrt(2 / bands) * np.cos(angles), dtype=np.float32)
+
+
+def mfcc(frames: Frames) -> Floats:
+    """Coefficients 1 to 12, (n, 12)."""
+    levels = np.maximum(frames.levels - frames.power[:, np.newaxis], -_FLOOR_DB)
+    return np.asarray(levels @ cosine_basis(levels.shape[1], _COEFFICIENTS), dtype=np.float32)
+
+
+def deltas(values: Floats) -> Floats:
+    """The slope of each column over five frames, with the first and last rows repeated."""
+    padded = np.concatenate([values[:1], values[:1], values, values[-1:], values[-1:]])
+    return np.asarray((padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10)
+
+
+def stream_features(speech: Speech, stream: Stream) -> tuple[Floats, Mask]:
+    """A row for every frame, and the frames that count: those not silent, or those voiced."""
+    frames = speech.frames
+    if stream == "pitch":
+        return np.log(frames.f0)[:, np.newaxis], speech.voiced
+    power = np.maximum(frames.power, speech.level - 60)
+    static = np.column_stack([mfcc(frames), power])
+    return np.hstack([static[:, :-1], deltas(static)]), speech.speaking

@@ -1,0 +1,60 @@
+"""What a front end measures in each 25 ms frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from femcore.arrays import Floats, Integers, Mask
+
+FRAME_RATE = 100
+HOP = 160
+WINDOW = 400
+FFT_SIZE = 512
+BANDS = 40
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Frames:
+    index: Integers
+    """(n,) Frame i is centred i / FRAME_RATE seconds into the take. Long pauses leave gaps."""
+    levels: Floats
+    """(n, BANDS) The mel bands from 0 to 8 kHz, in dB."""
+    power: Floats
+    """(n,) The whole frame, in dB."""
+    f0: Floats
+    """(n,) In Hz, and NaN where unvoiced."""
+    periodicity: Floats
+    """(n,) From 0 to about 1."""
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __getitem__(self, rows: slice | Mask | Integers) -> "Frames":
+        return Frames(*(getattr(self, name)[rows] for name in self.__slots__))
+
+    @staticmethod
+    def empty() -> "Frames":
+        none = np.empty(0, dtype=np.float32)
+        return Frames(np.arange(0), none.reshape(0, BANDS), none, none, none)
+
+    @staticmethod
+    def join(parts: Sequence["Frames"]) -> "Frames":
+        if len(parts) == 1:
+            return parts[0]
+        columns = ([getattr(part, name) for part in parts] for name in Frames.__slots__)
+        return Frames(*map(np.concatenate, columns))
+
+    def near(self, marked: Mask, reach: int) -> Mask:
+        """The frames that lie at most `reach` frame steps from a marked one."""
+        marks = self.index[marked]
+        if len(marks) == 0:
+            return marked
+        following = marks.take(marks.searchsorted(self.index - reach), mode="clip")
+        return np.asarray(np.abs(following - self.index) <= reach)
+
+
+class FrameStream(Protocol):
+    def push(self, samples: Floats, *, last: bool) -> Frames:
+        """The frames that 16 kHz samples complete, or with `last` all that remain."""

@@ -1,0 +1,81 @@
+"""The reference front end, librosa and WORLD: the readable definition of the features."""
+
+import librosa
+import numpy as np
+
+from femcore import _core
+from femcore.arrays import Floats
+from femcore.audio import SAMPLE_RATE
+from femcore.features.frames import BANDS, FFT_SIZE, FRAME_RATE, HOP, WINDOW, Frames
+from femcore.world import pyworld
+
+_LEAST_POWER = 1e-20
+
+# WORLD wants whole signals, so a stream is cut into pieces, each with context on both sides.
+_PIECE_FRAMES = 2000
+_CONTEXT_FRAMES = 50
+
+
+def define_filters() -> tuple[Floats, Floats]:
+    """The window (WINDOW,) and the mel filterbank (BANDS, bins) that models store."""
+    window = librosa.filters.get_window("hann", WINDOW)
+    filterbank = librosa.filters.mel(sr=SAMPLE_RATE, n_fft=FFT_SIZE, n_mels=BANDS)
+    return window.astype(np.float32), filterbank.astype(np.float32)
+
+
+def analyse(samples: Floats, window: Floats, filterbank: Floats) -> Frames:
+    """Every frame of a whole signal at 16 kHz."""
+    signal = samples.astype(np.float64)
+    padded = np.pad(signal, WINDOW // 2, mode="edge")
+    frames = librosa.util.frame(padded, frame_length=WINDOW, hop_length=HOP, axis=0)
+    frames = (frames - frames.mean(axis=1, keepdims=True)) * window
+    bands = np.abs(np.fft.rfft(frames, FFT_SIZE)) ** 2 @ filterbank.T
+    levels = librosa.power_to_db(bands, amin=_LEAST_POWER, top_db=None)
+    power = librosa.power_to_db((frames**2).sum(axis=1), amin=_LEAST_POWER, top_db=None)
+
+    signal -= signal.mean()
+    signal /= np.abs(signal).max() or 1.0
+    f0, times = pyworld.dio(
+        signal, SAMPLE_RATE, f0_floor=60, f0_ceil=600, frame_period=1000 / FRAME_RATE
+    )
+    f0 = pyworld.stonemask(signal, f0, times, SAMPLE_RATE)
+    f0 = np.pad(f0, (0, len(frames) - len(f0)))
+    # No feature of a model: it serves only to refuse what is not speech, and WORLD has none.
+    _, periodicity = _core.PitchTracker().push(samples, last=True)
+    return Frames(
+        np.arange(len(frames)),
+        levels.astype(np.float32),
+        power.astype(np.float32),
+        np.where(f0 > 0, f0, np.nan).astype(np.float32),
+        periodicity,
+    )
+
+
+class ReferenceStream:
+    def __init__(self, window: Floats, filterbank: Floats) -> None:
+        self._filters = window, filterbank
+        self._samples = np.empty(0, dtype=np.float32)
+        self._first_held = 0
+        self._done = 0
+
+    def push(self, samples: Floats, *, last: bool) -> Frames:
+        self._samples = np.concatenate([self._samples, samples])
+        parts = [Frames.empty()]
+        while True:
+            context = self._done - self._first_held
+            needed = (context + _PIECE_FRAMES + _CONTEXT_FRAMES) * HOP
+            if len(self._samples) < needed:
+                break
+            parts.append(self._analyse(needed)[context : context + _PIECE_FRAMES])
+            self._done += _PIECE_FRAMES
+            dropped = self._done - _CONTEXT_FRAMES - self._first_held
+            self._samples = self._samples[dropped * HOP :]
+            self._first_held += dropped
+        if last and len(self._samples):
+            parts.append(self._analyse(len(self._samples))[context:])
+        return Frames.join(parts)
+
+    def _analyse(self, count: int) -> Frames:
+        frames = analyse(self._samples[:count], *self._filters)
+        frames.index[:] += self._first_held
+        return frames

@@ -1,0 +1,132 @@
+"""Background mixtures: the bundled ones, or ones fitted to a table of unrated recordings."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal, get_args
+
+import numpy as np
+
+from femcore import storage
+from femcore.arrays import Floats
+from femcore.audio import AudioStream
+from femcore.errors import TableError
+from femcore.estimators.likelihood import Likelihoods
+from femcore.estimators.mixture import Mixture
+from femcore.estimators.supervector import Supervectors
+from femcore.features import FRAME_RATE, FrontEnd, FrontEndKind
+from femcore.features.cepstra import DIMENSIONS, Stream, stream_features
+from femcore.gmm import ConvergenceWarning, DiagonalGMM
+from femcore.model import BUNDLED_FOLDER, read_model_file
+from femcore.storage import Record
+from femcore.tables import Background
+from femcore.training.takes import Progress, read_speech
+
+Group = Literal["all", "F", "M"]
+
+COMPONENTS = 64
+_LEAST_FRAMES = 10 * COMPONENTS
+_MOST_FRAMES = 500_000
+# As a share of the overall variance. Without a high floor, components of log F0 collapse.
+_VARIANCE_FLOOR = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class BackgroundMixtures:
+    front_end: FrontEnd
+    mixtures: dict[tuple[Stream, Group], Mixture]
+
+    def likelihoods(self, streams: Sequence[Stream]) -> Likelihoods:
+        return Likelihoods({s: (self.mixtures[s, "F"], self.mixtures[s, "M"]) for s in streams})
+
+    def supervectors(self, streams: Sequence[Stream]) -> Supervectors:
+        return Supervectors({stream: self.mixtures[stream, "all"] for stream in streams})
+
+    def encode(self) -> bytes:
+        mixtures = {f"{s}_{group}": one.to_record() for (s, group), one in self.mixtures.items()}
+        return storage.encode(
+            "background", Record(front_end=self.front_end.to_record(), **mixtures)
+        )
+
+
+@cache
+def bundled_background(kind: FrontEndKind) -> BackgroundMixtures:
+    """One set serves both front ends, whose features differ only in the pitch tracker."""
+    record = storage.decode("background", read_model_file(BUNDLED_FOLDER / "background.femcore"))
+    mixtures = {
+        (stream, group): Mixture.from_record(record.record(f"{stream}_{group}"), dimensions)
+        for stream, dimensions in DIMENSIONS.items()
+        for group in get_args(Group)
+    }
+    front_end = replace(FrontEnd.from_record(record.record("front_end")), kind=kind)
+    return BackgroundMixtures(front_end, mixtures)
+
+
+class FrameSample:
+    """A uniform random sample of bounded size, from any number of frames."""
+
+    def __init__(self, seed: int, most: int = _MOST_FRAMES) -> None:
+        self._rng = np.random.default_rng(seed)
+        self._most = most
+        self._frames: list[Floats] = []
+        self._keys = [np.empty(0)]
+        self._held = 0
+        self._cutoff = 1.0
+
+    def add(self, frames: Floats) -> None:
+        # Every frame draws a key, and those with the lowest keys stay.
+        keys = self._rng.random(len(frames))
+        kept = keys < self._cutoff
+        self._frames.append(frames[kept])
+        self._keys.append(keys[kept])
+        self._held += int(kept.sum())
+        if self._held > 1.25 * self._most:
+            self.frames()
+
+    def frames(self) -> Floats:
+        frames, keys = np.concatenate(self._frames), np.concatenate(self._keys)
+        if len(keys) > self._most:
+            self._cutoff = float(np.partition(keys, self._most)[self._most])
+            frames, keys = frames[keys < self._cutoff], keys[keys < self._cutoff]
+        self._frames, self._keys, self._held = [frames], [keys], len(keys)
+        return frames
+
+
+def fit_mixture(frames: Floats, seed: int, what: str, components: int = COMPONENTS) -> Mixture:
+    if len(frames) < _LEAST_FRAMES:
+        raise TableError(
+            f"the background recordings give {len(frames) / FRAME_RATE:.1f} s for {what}, "
+            f"and a mixture needs at least {_LEAST_FRAMES / FRAME_RATE:.1f} s"
+        )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # The last steps gain next to nothing.
+        fitted = DiagonalGMM(components, variance_floor=_VARIANCE_FLOOR, random_state=seed)
+        fitted.fit(frames)
+    return Mixture(fitted.weights_, fitted.means_, fitted.covariances_)
+
+
+def fit_background(
+    table: Background,
+    front_end: FrontEnd,
+    streams: Sequence[Stream],
+    groups: Sequence[Group],
+    *,
+    seed: int,
+    progress: Progress,
+) -> BackgroundMixtures:
+    """Streams the recordings and samples their frames, so the corpus may exceed memory."""
+    samples = {(stream, group): FrameSample(seed) for stream in streams for group in groups}
+    recordings = zip(table.paths, table.sexes, strict=True)
+    for path, sex in progress(recordings, len(table.paths), "Reading the background"):
+        for speech in read_speech(AudioStream(path), front_end):
+            for stream in streams:
+                rows, counted = stream_features(speech, stream)
+                for group in groups:
+                    if group in ("all", sex):
+                        samples[stream, group].add(rows[counted])
+    mixtures = {
+        (stream, group): fit_mixture(sample.frames(), seed, f"{stream} ({group})")
+        for (stream, group), sample in progress(samples.items(), len(samples), "Fitting mixtures")
+    }
+    return BackgroundMixtures(front_end, mixtures)

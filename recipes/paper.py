@@ -1,0 +1,44 @@
+"""Trains the bundled background mixtures and the bundled model `paper`.
+
+Usage: python recipes/paper.py DATA_FOLDER, with femcore installed by `pip install -e .`
+"""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+import femcore
+from femcore.features import FrontEnd
+from femcore.features.reference import define_filters
+from femcore.model import BUNDLED_FOLDER
+from femcore.tables import read_background
+from femcore.training.background import fit_background
+from femcore.training.takes import no_progress
+
+SEED = 0
+
+
+def table(path, *splits):
+    rows = pd.read_csv(path, dtype=str).query("split in @splits")
+    return rows.assign(path=[str(path.parent / name) for name in rows.path])
+
+
+def main(data):
+    unrated = [table(data / name / "index.csv", "background") for name in ("readers", "languages")]
+    background = fit_background(
+        read_background(pd.concat(unrated)[["path", "sex"]], need_sex=True),
+        FrontEnd("native", *define_filters()),
+        ["spectrum", "pitch"],
+        ["all", "F", "M"],
+        seed=SEED,
+        progress=no_progress,
+    )
+    (BUNDLED_FOLDER / "background.femcore").write_bytes(background.encode())
+    ratings = table(data / "readers/ratings.csv", "background", "train")
+    model = femcore.train(ratings, method="supervector", seed=SEED)
+    model.save(BUNDLED_FOLDER / "paper.femcore")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())
