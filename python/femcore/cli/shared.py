@@ -58,9 +58,8 @@ def check_output(path: Path, *inputs: Path | str | None) -> None:
             raise ValueError(f"{path}: is a folder; name a file")
         if not path.parent.is_dir():
             raise ValueError(f"{path}: there is no folder {path.parent}")
-        if path.exists() and any(
-            one and os.path.exists(one) and path.samefile(one) for one in inputs
-        ):
+        present = (Path(one) for one in inputs if one is not None and Path(one).exists())
+        if path.exists() and any(map(path.samefile, present)):
             raise ValueError(f"{path}: is also an input; name another file")
 
 
