@@ -15,3 +15,10 @@ def data():
     if not folder:
         pytest.skip("needs real recordings: set FEMCORE_DATA to the reference data folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def examples():
+    """The two synthetic recordings, by voice."""
+    folder = Path(__file__).parents[1] / "examples"
+    return {name: folder / f"synthetic-{name}.m4a" for name in ("ljspeech", "john")}
