@@ -1,7 +1,5 @@
 """Epsilon-support vector regression, with scikit-learn's conventions. See docs/svr.md."""
 
-import inspect
-import warnings
 from numbers import Integral, Real
 from typing import Any, Literal, Self
 
@@ -10,19 +8,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from femcore import _core
 from femcore.arrays import Doubles, Floats, Integers
+from femcore.conventions import (
+    ConvergenceWarning,
+    NotFittedError,
+    Parameters,
+    as_numbers,
+    warn_unconverged,
+)
 
 __all__ = ["SVR", "ConvergenceWarning", "NotFittedError", "gram_matrix", "held_out_predictions"]
 
-
-class ConvergenceWarning(UserWarning):
-    """The solver stopped before it reached `tol`."""
+_UNCONVERGED = "the SVR stopped before it reached tol: scale the features, or lower C"
 
 
-class NotFittedError(ValueError, AttributeError):
-    """The model was used before `fit`."""
-
-
-class SVR:
+class SVR(Parameters):
     """Support vector regression that ignores errors under `epsilon`.
 
     Args:
@@ -73,7 +72,7 @@ class SVR:
             self.max_iter, C=self.C, epsilon=self.epsilon, tol=self.tol, cache_size=self.cache_size
         )
         precomputed = self.kernel == "precomputed"
-        x = _gram(X) if precomputed else _numbers(X, "X")
+        x = _gram(X) if precomputed else as_numbers(X, "X")
         gamma = self._gamma_for(x)
         beta, intercept, weights, steps, converged = _core.svr_fit(
             str(self.kernel), x, _targets(y), self._start_for(x), gamma, options
@@ -89,13 +88,13 @@ class SVR:
         self._fitted_gamma = gamma
         self._weights = beta if precomputed else weights
         if not converged:
-            _warn_unconverged()
+            warn_unconverged(_UNCONVERGED)
         return self
 
     def predict(self, X: ArrayLike) -> Doubles:
         """Predict (m,) from features (m, d), or from kernel values (m, n)."""
-        self._require_fit()
-        x = _numbers(X, "X")
+        self._require_fit("support_")
+        x = as_numbers(X, "X")
         if x.ndim != 2 or x.shape[1] != self.n_features_in_:
             raise ValueError(f"X must have shape (any, {self.n_features_in_}), not {x.shape}")
         if self._fitted_kernel != "rbf":
@@ -118,25 +117,10 @@ class SVR:
     @property
     def coef_(self) -> Doubles:
         """The weights (1, d) of a linear model."""
-        self._require_fit()
+        self._require_fit("support_")
         if self._fitted_kernel != "linear":
             raise AttributeError("coef_ exists only for the linear kernel")
         return self._weights[np.newaxis]
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's arguments."""
-        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
-
-    def set_params(self, **params: Any) -> Self:
-        """Change constructor arguments. They take effect at the next `fit`."""
-        if unknown := params.keys() - self.get_params().keys():
-            raise ValueError(f"SVR has no parameter {', '.join(sorted(unknown))}")
-        vars(self).update(params)
-        return self
-
-    def __repr__(self) -> str:
-        arguments = ", ".join(f"{name}={value!r}" for name, value in self.get_params().items())
-        return f"{type(self).__name__}({arguments})"
 
     def __sklearn_tags__(self) -> Any:
         # Only scikit-learn calls this, so it is loaded already.
@@ -148,10 +132,6 @@ class SVR:
             regressor_tags=utils.RegressorTags(),
             input_tags=utils.InputTags(pairwise=self.kernel == "precomputed"),
         )
-
-    def _require_fit(self) -> None:
-        if not hasattr(self, "support_"):
-            raise NotFittedError("this SVR is not fitted yet: call fit first")
 
     def _gamma_for(self, x: NDArray[Any]) -> float:
         if isinstance(self.gamma, Real) and 0 <= float(self.gamma) < np.inf:
@@ -180,7 +160,7 @@ def gram_matrix(X: ArrayLike) -> Floats | Doubles:
     The result is float32 if X is, unless X is so far off centre, or of such a magnitude, that
     float32 would lose the differences between rows. Otherwise it is float64.
     """
-    return _core.svr_gram(_numbers(X, "X"))
+    return _core.svr_gram(as_numbers(X, "X"))
 
 
 def held_out_predictions(
@@ -212,7 +192,7 @@ def held_out_predictions(
         _gram(gram), _targets(y), codes, wanted.tolist(), options
     )
     if not converged:
-        _warn_unconverged()
+        warn_unconverged(_UNCONVERGED)
     return predictions
 
 
@@ -225,21 +205,14 @@ def _options(max_iter: object, **numbers: Any) -> _core.SvrOptions:
     return _core.SvrOptions(max_iter=int(max_iter), **numbers)
 
 
-def _numbers(values: ArrayLike, name: str) -> NDArray[Any]:
-    array = np.asarray(values)
-    if array.dtype.kind not in "biufO":
-        raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
-    return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
-
-
 def _gram(values: ArrayLike) -> NDArray[Any]:
-    gram = _numbers(values, "the Gram matrix")
+    gram = as_numbers(values, "the Gram matrix")
     # It is symmetric, so Fortran order needs no copy either.
     return gram.T if gram.flags.f_contiguous and gram.shape == gram.T.shape else gram
 
 
 def _targets(values: ArrayLike) -> Doubles:
-    y = _numbers(values, "y").astype(np.float64)
+    y = as_numbers(values, "y").astype(np.float64)
     return y[:, 0] if y.shape[1:] == (1,) else y
 
 
@@ -248,8 +221,3 @@ def _integers(values: ArrayLike, name: str) -> NDArray[np.int64]:
     if array.size and array.dtype.kind not in "iu":
         raise ValueError(f"{name} must hold integers, not {array.dtype}")
     return array.astype(np.int64)
-
-
-def _warn_unconverged() -> None:
-    message = "the SVR stopped before it reached tol: scale the features, or lower C"
-    warnings.warn(message, ConvergenceWarning, stacklevel=3)

@@ -7,6 +7,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from femcore.svr import SVR, ConvergenceWarning, NotFittedError, gram_matrix, held_out_predictions
 
@@ -159,7 +160,7 @@ def test_ctrl_c_stops_long_work(prepare):
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.setprofile(watch)
     try:
-        with pytest.raises(KeyboardInterrupt):
+        with threadpool_limits(2), pytest.raises(KeyboardInterrupt):
             work()
     finally:
         sys.setprofile(None)
