@@ -133,7 +133,7 @@ void pick_peaks(const Vec* correlation, int count, FrameCandidates* frames) {
   const auto tagged_peak = [&](int i) {
     const Vec height = correlation[i];
     const IntVec tagged = ((IntVec)(height + (4 - kLagHandicap * i)) & ~kLagBits) | i;
-    return (height > correlation[i - 1]) & (height >= correlation[i + 1]) ? tagged : IntVec{};
+    return ((height > correlation[i - 1]) & (height >= correlation[i + 1])) ? tagged : IntVec{};
   };
   IntVec ranked[kCandidates] = {};
   for (int i = 1; i + 2 < kLags; i += 2) {

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "simd/cpu.hpp"
+
 namespace femcore {
 namespace {
 
@@ -33,14 +35,8 @@ const char* level_name(Level level) {
 }
 
 Level widest_level() {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-                        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
-    return avx512 ? Level::kAvx512 : Level::kAvx2;
-  }
-#endif
-  return Level::kBaseline;
+  static const Level level = detect_level();
+  return level;
 }
 
 Level active_level() {
