@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18...3.30)
 project(femcore LANGUAGES CXX)
 
 option(FEMCORE_OPENMP "Use OpenMP if the compiler has it" ON)
+option(FEMCORE_KERNEL_CHECK "Build tests/kernels, which needs no Python, instead of the module" OFF)
 
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   message(FATAL_ERROR "femcore's kernels use vector extensions: build with GCC or Clang "
@@ -15,6 +16,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include_directories(cpp)
 if(MSVC)
   set(gnu_flag "/clang:")
+  add_compile_definitions(NOMINMAX)
 else()
   add_compile_options(-Wall -Wextra)
 endif()
@@ -48,6 +50,16 @@ if(FEMCORE_OPENMP)
   if(OpenMP_CXX_FOUND)
     target_link_libraries(femcore_core PRIVATE OpenMP::OpenMP_CXX)
   endif()
+endif()
+
+find_package(Threads REQUIRED)
+target_link_libraries(femcore_core PUBLIC Threads::Threads)
+
+if(FEMCORE_KERNEL_CHECK)
+  file(GLOB check_sources CONFIGURE_DEPENDS tests/kernels/*.cpp)
+  add_executable(check_kernels ${check_sources})
+  target_link_libraries(check_kernels PRIVATE femcore_core)
+  return()
 endif()
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
