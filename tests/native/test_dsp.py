@@ -1,0 +1,123 @@
+"""The mel analyser and the pitch tracker, on signals whose answers are known."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from femcore import _core, load_model
+
+RATE = 16_000
+FRONT_END = load_model("paper").front_end
+BANK = _core.MelBank(FRONT_END.window, FRONT_END.filterbank)
+STREAMS = [lambda: _core.MelAnalyser(BANK), _core.PitchTracker]
+
+
+def harmonics(f0, lowest=0):
+    """A buzz that follows `f0`, given for every sample, without its harmonics below `lowest` Hz."""
+    phase = 2 * np.pi * np.cumsum(f0) / RATE
+    numbers = [k for k in range(1, 60) if lowest <= k * f0.mean() <= 3500]
+    return sum(np.sin(k * phase + k * k) / k for k in numbers).astype(np.float32) / 4
+
+
+def syllables(f0, **options):
+    """Bursts of 0.3 s with pauses of 0.2 s. Returns the samples, and F0 by frame or NaN."""
+    times = np.arange(3 * RATE) / RATE
+    contour = f0 * (1 + 0.04 * np.sin(2 * np.pi * 1.7 * times))
+    sounding = times % 0.5 < 0.3
+    noise = np.random.default_rng(0).normal(scale=1e-3, size=len(times)).astype(np.float32)
+    truth = np.where(sounding, contour, np.nan)[::160]
+    return harmonics(contour, **options) * sounding + noise, truth
+
+
+@st.composite
+def signals(draw):
+    count = draw(st.sampled_from([0, 1, 159, 160, 161, 400, 5000, 43_519, 43_520, 44_000, 90_000]))
+    noise = np.random.default_rng(count).normal(size=2 * count).astype(np.float32)
+    voice = np.resize(syllables(140)[0], count)
+    kinds = [voice, noise[::2], voice * 0, voice * 0 + 1, voice * 1e37, voice * 1e-40, voice[::-1]]
+    return draw(st.sampled_from(kinds))
+
+
+@settings(max_examples=60)
+@given(signals(), st.lists(st.integers(0, 90_000), max_size=5), st.sampled_from(STREAMS))
+def test_block_size_changes_nothing(samples, cuts, make):
+    whole = make().push(samples, last=True)
+    stream = make()
+    parts = [stream.push(block, last=False) for block in np.split(samples, sorted(cuts))]
+    parts.append(stream.push(samples[:0], last=True))
+    for expected, pieces in zip(whole, zip(*parts, strict=True), strict=True):
+        assert len(expected) == (len(samples) // 160 + 1 if len(samples) else 0)
+        assert not np.isinf(expected).any()
+        np.testing.assert_array_equal(np.concatenate(pieces), expected)
+    assert np.isfinite(whole[1]).all()
+    # A finished stream starts afresh.
+    np.testing.assert_array_equal(stream.push(samples, last=True)[0], whole[0])
+
+
+@settings(max_examples=30)
+@given(signals())
+def test_every_frame_has_finite_voicing_cues(samples):
+    cues = _core.voicing_cues(samples)
+    assert len(cues) == len(_core.PitchTracker().push(samples, last=True)[0])
+    assert np.isfinite(cues).all()
+
+
+@pytest.mark.parametrize("bands", [1, 17, 40, 128])
+def test_mel_levels_match_a_slow_transform(bands):
+    rng = np.random.default_rng(bands)
+    samples = rng.normal(size=3000).astype(np.float32) + 0.5
+    window, filterbank = rng.random(400), rng.random((bands, 257))
+    analyser = _core.MelAnalyser(_core.MelBank(window, filterbank))
+    levels, power = analyser.push(samples, last=True)
+    frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, 200, "edge"), 400)[::160]
+    frames = (frames - frames.mean(axis=1, keepdims=True)) * window
+    expected = np.abs(np.fft.rfft(frames, 512)) ** 2 @ filterbank.T
+    np.testing.assert_allclose(levels, 10 * np.log10(expected), atol=1e-3)
+    np.testing.assert_allclose(power, 10 * np.log10((frames**2).sum(axis=1)), atol=1e-3)
+
+
+@pytest.mark.parametrize("f0", [63, 75, 100, 160, 230, 340, 450, 570])
+@pytest.mark.parametrize("lowest", [0, 300])
+def test_pitch_is_found_across_the_range_even_without_its_fundamental(f0, lowest):
+    samples, truth = syllables(f0, lowest=lowest)
+    found = _core.PitchTracker().push(samples, last=True)[0][: len(truth)]
+    assert np.mean(np.isnan(found) != np.isnan(truth)) < 0.1
+    error = np.abs(found / truth - 1)
+    assert np.nanmedian(error) < 0.01
+    assert np.nanmax(error) < 0.1
+
+
+@pytest.mark.parametrize("change", [lambda x: x * 1e-3, lambda x: x * 3e4, lambda x: x + 0.4])
+def test_pitch_ignores_level_and_offset(change):
+    samples, _ = syllables(180)
+    before, after = (_core.PitchTracker().push(x, last=True)[0] for x in (samples, change(samples)))
+    np.testing.assert_allclose(after, before, rtol=1e-3)
+
+
+@pytest.mark.parametrize("scale", [0, 1e-4, 0.3])
+def test_noise_and_silence_have_no_pitch(scale):
+    noise = np.random.default_rng(0).normal(size=10 * RATE) * scale
+    assert np.isnan(_core.PitchTracker().push(noise, last=True)[0]).all()
+
+
+@pytest.mark.parametrize("make", STREAMS)
+def test_bad_samples_are_named(make):
+    with pytest.raises(ValueError, match="NaN"):
+        make().push([0, np.nan], last=True)
+    with pytest.raises(ValueError, match="shape"):
+        make().push(np.zeros((2, 500)), last=True)
+
+
+@pytest.mark.parametrize(
+    ("window", "filterbank"),
+    [
+        (np.ones(399), np.ones((4, 257))),
+        (np.ones(400), np.ones((0, 257))),
+        (np.ones(400), np.ones((129, 257))),
+        (np.ones(400), np.full((4, 257), 1e30)),
+    ],
+)
+def test_bad_filters_are_refused(window, filterbank):
+    with pytest.raises(ValueError, match="must"):
+        _core.MelBank(window, filterbank)
