@@ -7,14 +7,17 @@ from femcore.errors import AudioError, FemcoreError, ModelError, NoSpeechError, 
 
 if TYPE_CHECKING:
     from femcore import features, gmm, svr
+    from femcore.comparison import Change, compare
     from femcore.model import Model, load_model
     from femcore.scoring import Score, score
+    from femcore.timelines import Timeline, timeline
     from femcore.training import CrossValidation, cross_validate, train
 
 __version__ = "0.1.0"
 
 __all__ = [
     "AudioError",
+    "Change",
     "CrossValidation",
     "FemcoreError",
     "Model",
@@ -22,23 +25,30 @@ __all__ = [
     "NoSpeechError",
     "Score",
     "TableError",
+    "Timeline",
+    "compare",
     "cross_validate",
     "features",
     "gmm",
     "load_model",
     "score",
     "svr",
+    "timeline",
     "train",
 ]
 
 # Names load on first use, so that each command starts with only what it needs.
 _HOMES = {
+    "Change": "comparison",
     "CrossValidation": "training",
     "Model": "model",
     "Score": "scoring",
+    "Timeline": "timelines",
+    "compare": "comparison",
     "cross_validate": "training",
     "load_model": "model",
     "score": "scoring",
+    "timeline": "timelines",
     "train": "training",
 }
 

@@ -8,7 +8,9 @@ import typer
 
 from femcore import __version__
 from femcore.cli.evaluate import evaluate
+from femcore.cli.report import report
 from femcore.cli.score import score
+from femcore.cli.serve import serve
 from femcore.cli.shared import complain
 from femcore.cli.train import train
 from femcore.errors import FemcoreError
@@ -16,6 +18,8 @@ from femcore.errors import FemcoreError
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 app.command()(score)
+app.command()(report)
+app.command()(serve)
 app.command()(train)
 app.command()(evaluate)
 

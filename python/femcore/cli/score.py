@@ -1,6 +1,7 @@
 """`femcore score`."""
 
 import json
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,10 +22,13 @@ def score(
     channel: Annotated[
         int | None, typer.Option(metavar="N", help="One channel, from 0, in place of the mix.")
     ] = None,
+    with_timeline: Annotated[
+        bool, typer.Option("--timeline", help="Also give score and F0 for every 3 s.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score recordings, from -3 (very masculine) to +3 (very feminine)."""
-    from femcore import scoring
+    from femcore import scoring, timelines
     from femcore.audio import Segment
     from femcore.model import load_model
     from femcore.results import Result
@@ -34,17 +38,19 @@ def score(
     loaded = load_model(model)
     failed = False
     for path in audio:
+        kept: list[timelines.Timeline] = []
+        measure = partial(timelines.score_keeping, kept) if with_timeline else scoring.score
         result = Result.attempt(
-            path,
-            lambda: scoring.score(path, model=loaded, start=start, end=end, channel=channel),  # noqa: B023
+            path, partial(measure, path, model=loaded, start=start, end=end, channel=channel)
         )
         if result.score is None:
             failed = True
             complain(result.message)
         if as_json:
-            print(json.dumps(result.to_dict()))
+            extra = {"timeline": kept[0].to_rows() if kept else None} if with_timeline else {}
+            print(json.dumps(result.to_dict() | extra))
         elif result.score is not None:
-            print(describe(path, result.score))
+            print(describe(path, result.score), *(one.to_text() for one in kept), sep="\n")
     raise typer.Exit(int(failed))
 
 

@@ -1,0 +1,6 @@
+"""The practice page, served on loopback. It needs the `serve` extra. See docs/practice.md."""
+
+from femcore.serve.app import create_app
+from femcore.serve.server import listen, run
+
+__all__ = ["create_app", "listen", "run"]
