@@ -7,6 +7,7 @@ from femcore.errors import AudioError, FemcoreError, ModelError, NoSpeechError, 
 
 if TYPE_CHECKING:
     from femcore import features, gmm, svr
+    from femcore.batch.many import score_many
     from femcore.comparison import Change, compare
     from femcore.model import Model, load_model
     from femcore.scoring import Score, score
@@ -32,6 +33,7 @@ __all__ = [
     "gmm",
     "load_model",
     "score",
+    "score_many",
     "svr",
     "timeline",
     "train",
@@ -48,6 +50,7 @@ _HOMES = {
     "cross_validate": "training",
     "load_model": "model",
     "score": "scoring",
+    "score_many": "batch.many",
     "timeline": "timelines",
     "train": "training",
 }

@@ -2,7 +2,8 @@
 
 import math
 import sys
-from collections.abc import Generator, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -45,12 +46,21 @@ class Outcome(NamedTuple):
 
 
 def read_segments(
-    source: Source, segments: Sequence[Segment], *, sample_rate: float | None = None
+    source: Source,
+    segments: Sequence[Segment],
+    *,
+    sample_rate: float | None = None,
+    follow: Callable[[int], Segment | None] = lambda index: None,
+    on_block: Callable[[], None] = lambda: None,
 ) -> Generator[tuple[int, Floats | Outcome], None, None]:
     """Decodes once, and yields (index into `segments`, samples) in order of time.
 
     Every segment gets exactly one (index, Outcome), as soon as its last samples are out. Bad audio
     is reported there and never raised. Segments may overlap, and then share memory.
+
+    After an Outcome without error, `follow(index)` may give a segment that starts where that one
+    ended, and that takes over its index if the recording reaches it. `on_block` is called for
+    every block that is decoded, whether or not a segment needs it.
     """
     if not segments:
         return
@@ -58,41 +68,47 @@ def read_segments(
     reader = read_channels(source, channels, sample_rate=sample_rate)
     waiting = [_Cut(index, segment) for index, segment in enumerate(segments)]
     waiting.sort(key=lambda cut: -cut.segment.first)
-    active: list[_Cut] = []
+    active: deque[_Cut] = deque()
     position = 0
     try:
         with closing(iter(reader)) as steps:
             for blocks in steps:
+                on_block()
                 position += len(blocks[0].samples)
                 while waiting and waiting[-1].segment.first < position:
                     active.append(waiting.pop())
                 unfinished = []
-                for cut in active:
+                while active:
+                    cut = active.popleft()
                     channel = cut.segment.channel
                     missing = channel is not None and channel >= reader.channel_count
                     if not missing:
                         yield cut.index, cut.take(blocks[channels.index(channel)])
-                    if missing or cut.segment.stop <= position:
-                        yield cut.index, cut.outcome(reader, position)
-                    else:
+                    if not missing and cut.segment.stop > position:
                         unfinished.append(cut)
-                active = unfinished
+                        continue
+                    yield cut.index, cut.outcome(reader, position)
+                    if not missing and (segment := follow(cut.index)):
+                        begun = segment.first < position
+                        (active if begun else waiting).append(_Cut(cut.index, segment, True))
+                active.extend(unfinished)
                 if not active and not waiting:
                     return
     except AudioError as error:
-        for cut in active + waiting[::-1]:
+        for cut in [*active, *reversed(waiting)]:
             yield cut.index, Outcome(error, [], 0.0)
     else:
-        for cut in active + waiting[::-1]:
+        for cut in [*active, *(cut for cut in reversed(waiting) if not cut.follows)]:
             yield cut.index, cut.outcome(reader, position)
 
 
 class _Cut:
     """A segment's progress."""
 
-    def __init__(self, index: int, segment: Segment) -> None:
+    def __init__(self, index: int, segment: Segment, follows: bool = False) -> None:
         self.index = index
         self.segment = segment
+        self.follows = follows
         self._length = 0
         self._clipped = 0.0
 

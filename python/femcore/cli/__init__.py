@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from femcore import __version__
+from femcore.cli.batch import batch
 from femcore.cli.evaluate import evaluate
 from femcore.cli.report import report
 from femcore.cli.score import score
@@ -18,6 +19,7 @@ from femcore.errors import FemcoreError
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 app.command()(score)
+app.command()(batch)
 app.command()(report)
 app.command()(serve)
 app.command()(train)

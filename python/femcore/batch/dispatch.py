@@ -1,0 +1,101 @@
+"""Keeps a crew busy, and finds the task that costs it a worker."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Generic, TypeVar
+
+from femcore.batch.entries import Entry
+from femcore.batch.tasks import Answer, Crew, Loss, Part, Task
+
+_T = TypeVar("_T")
+
+_MOST_IN_CHUNK = 128
+
+
+class _Item(Generic[_T]):
+    __slots__ = ("answer", "label", "suspect", "task")
+
+    def __init__(self, label: _T, task: Task) -> None:
+        self.label = label
+        self.task = task
+        self.suspect = False
+        self.answer: Answer | None = None
+
+
+def dispatch(
+    tasks: Iterable[tuple[_T, Task]], crew: Crew, *, ordered: bool
+) -> Iterator[tuple[_T, Answer]]:
+    """Each task's label with its answer, in order or as they finish.
+
+    It reads at most two chunks per worker ahead of what it has yielded, and less at first. The
+    tasks of a worker that was lost are tried again one by one, and fail only on a second loss.
+    """
+    source = iter(tasks)
+    waiting: deque[_Item[_T]] = deque()
+    flying: dict[int, list[_Item[_T]]] = {}
+    due: deque[_Item[_T]] = deque()
+    read = given = tickets = 0
+    while True:
+        capacity = crew.capacity()
+        ahead = min(2 * capacity + given, 2 * capacity * _MOST_IN_CHUNK)
+        for label, task in islice(source, max(0, ahead - (read - given))):
+            waiting.append(_Item(label, task))
+            read += 1
+            if ordered:
+                due.append(waiting[-1])
+        while waiting and len(flying) < capacity:
+            tickets += 1
+            flying[tickets] = _take_chunk(waiting, len(waiting) // capacity)
+            crew.send(tickets, [item.task for item in flying[tickets]])
+
+        # Answers go out only now, so that the workers are busy while the caller handles them.
+        if due and due[0].answer is not None:
+            while due and (answer := due[0].answer) is not None:
+                given += 1
+                yield due.popleft().label, answer
+            continue
+        if not flying:
+            return
+        ticket, reply = crew.receive()
+        chunk = flying.pop(ticket)
+        answers = _after_loss(chunk, reply) if isinstance(reply, Loss) else reply
+        for item, answer in zip(chunk, answers, strict=False):
+            item.answer = answer
+            if not ordered:
+                due.append(item)
+        waiting.extendleft(reversed(chunk[len(answers) :]))
+
+
+def _take_chunk(waiting: deque[_Item[_T]], size: int) -> list[_Item[_T]]:
+    chunk = [waiting.popleft()]
+    if not chunk[0].suspect:
+        while len(chunk) < min(size, _MOST_IN_CHUNK) and not waiting[0].suspect:
+            chunk.append(waiting.popleft())
+    return chunk
+
+
+def _after_loss(chunk: list[_Item[_T]], loss: Loss) -> list[Answer]:
+    if chunk[0].suspect:
+        return [[[Part(loss.status, loss.cause, accident=True)] for _ in chunk[0].task.segments]]
+    for item in chunk:
+        item.suspect = True
+    return []
+
+
+def score_entries(
+    recordings: Iterable[list[tuple[_T, Entry]]], crew: Crew, window: float | None, *, ordered: bool
+) -> Iterator[tuple[_T, Entry, list[Part]]]:
+    """The parts of labelled entries. Each list holds the entries of one recording."""
+    tasks = (
+        (one, Task(one[0][1].file, [entry.bounds for _, entry in one if not entry.problem], window))
+        for one in recordings
+    )
+    for recording, answer in dispatch(tasks, crew, ordered=ordered):
+        parts = iter(answer)
+        for label, entry in recording:
+            yield (
+                label,
+                entry,
+                [Part("unreadable", entry.problem)] if entry.problem else next(parts),
+            )

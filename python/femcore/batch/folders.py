@@ -1,0 +1,75 @@
+"""Finds the recordings below a folder."""
+
+import os
+from collections import Counter, deque
+
+# fmt: off
+RECORDING_SUFFIXES = frozenset({
+    "3g2", "3ga", "3gp", "3gpp", "aac", "ac3", "adts", "aif", "aifc", "aiff", "amr", "ape", "asf",
+    "au", "avi", "awb", "bwf", "caf", "dsf", "dss", "dts", "dv", "eac3", "ec3", "f4a", "f4v",
+    "flac", "flv", "ircam", "m2a", "m2ts", "m4a", "m4b", "m4r", "m4v", "mka", "mkv", "mov", "mp2",
+    "mp3", "mp4", "mpa", "mpc", "mpeg", "mpg", "mpga", "mts", "mxf", "nist", "nsp", "nut", "oga",
+    "ogg", "ogv", "opus", "qcp", "qta", "ra", "rf64", "rm", "sf", "shn", "snd", "sox", "sph", "spx",
+    "tak", "ts", "tta", "vob", "voc", "w64", "wav", "wave", "weba", "webm", "wma", "wmv", "wv",
+    "wv1", "wv2",
+})
+# fmt: on
+_KINDS_NAMED = 10
+
+
+class Findings:
+    def __init__(self) -> None:
+        self.recordings: list[str] = []
+        self.closed: list[str] = []
+        """Folders that cannot be listed, each with the cause."""
+        self.skipped: Counter[str] = Counter()
+
+    def describe_skipped(self) -> str:
+        kinds = [f"{count:,} {kind}" for kind, count in self.skipped.most_common()]
+        if len(kinds) > _KINDS_NAMED:
+            kinds[_KINDS_NAMED:] = [f"and {len(kinds) - _KINDS_NAMED:,} more kinds"]
+        return ", ".join(kinds)
+
+
+def find_recordings(top: str) -> Findings:
+    """Recordings in order of name, each folder's own before those of its subfolders.
+
+    Links to folders are followed last, so that a folder is read once and under its real name.
+    """
+    found = Findings()
+    seen: set[str] = set()
+    folders = deque([top])
+    while folders:
+        folder = folders.pop()
+        real = os.path.realpath(folder)
+        if real in seen:
+            found.skipped["linked to a folder already read"] += 1
+            continue
+        seen.add(real)
+        try:
+            with os.scandir(folder) as listing:
+                items = sorted(listing, key=lambda item: item.name)
+        except OSError as error:
+            found.closed.append(f"{folder}: {error.strerror}")
+            continue
+        below = []
+        for item in items:
+            if item.is_symlink() and os.path.isdir(item):
+                folders.appendleft(item.path)
+            elif item.is_dir(follow_symlinks=False):
+                below.append(item.path)
+            elif kind := _other_kind(item.name):
+                found.skipped[kind] += 1
+            else:
+                found.recordings.append(item.path)
+        folders.extend(reversed(below))
+    return found
+
+
+def _other_kind(name: str) -> str | None:
+    if name.startswith("._"):  # macOS leaves one beside every file that it copies to another disk
+        return "._*"
+    _, dot, suffix = name.lower().rpartition(".")
+    if not dot:
+        return "without extension"
+    return None if suffix in RECORDING_SUFFIXES else f".{suffix}"

@@ -1,0 +1,191 @@
+"""Our own workers: fresh interpreters that can be killed, and that never import `__main__`."""
+
+import math
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+from femcore.batch.tasks import Answer, Loss, Task
+from femcore.errors import FemcoreError, ModelError
+
+if TYPE_CHECKING:
+    from femcore.model import ModelSource
+
+DEFAULT_TIMEOUT = 30.0
+
+ONE_THREAD = dict.fromkeys(
+    [
+        "BLIS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "NUMBA_NUM_THREADS",
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+    ],
+    "1",
+)
+# Otherwise glibc hands each recording's buffers back to the system, and faults them in again.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+
+_BOOTSTRAP = "import sys; sys.path[:] = sys.argv[1:]; import femcore.batch.worker as w; w.serve()"
+_TICK_SECONDS = 0.25
+_START_SECONDS = 600.0
+_START_ATTEMPTS = 3
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # A container's quota reads "max 100000" where there is none.
+    with suppress(OSError, ValueError), open("/sys/fs/cgroup/cpu.max", "rb") as file:
+        quota, period = map(int, file.read().split())
+        cores = min(cores or 1, math.ceil(quota / period))
+    return cores or 1
+
+
+class _Process:
+    """One worker. Only the thread that starts it may talk to it, and it dies with that thread."""
+
+    def __init__(self) -> None:
+        # Ctrl-C is for the parent alone.
+        apart: dict[str, Any] = {"process_group": 0}
+        if sys.platform == "win32":
+            apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        self.popen = subprocess.Popen(
+            [sys.executable, "-c", _BOOTSTRAP, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_KEEP_MEMORY | dict(os.environ) | ONE_THREAD,
+            **apart,
+        )
+        self.patience = math.inf
+        """How much longer it may stay silent, in seconds."""
+        self.timed_out = False
+
+    def ask(self, request: object, timeout: float) -> Any:
+        """The reply, or a Loss."""
+        assert self.popen.stdin and self.popen.stdout
+        self.patience = timeout
+        try:
+            self.popen.stdin.write(pickle.dumps(request))
+            self.popen.stdin.flush()
+            while (reply := pickle.load(self.popen.stdout)) is None:
+                self.patience = timeout
+        except (OSError, EOFError, pickle.UnpicklingError):
+            code = self.stop()
+            if self.timed_out:
+                return Loss("timeout", f"decoding made no progress for {timeout:g} s")
+            ending = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+            return Loss("unreadable", f"the process that was reading it crashed ({ending})")
+        self.patience = math.inf
+        return reply
+
+    def stop(self) -> int:
+        self.popen.kill()
+        with suppress(OSError), self.popen:  # closes the pipes
+            pass
+        return self.popen.wait()
+
+
+class LocalCrew:
+    """Up to `jobs` workers, each driven by a thread that replaces it when it hangs or dies."""
+
+    def __init__(self, model: "ModelSource", jobs: int | None, timeout: float) -> None:
+        self._model = model
+        self._jobs = jobs or usable_cores()
+        self._timeout = timeout
+        self._requests: SimpleQueue[tuple[int, list[Task]] | None] = SimpleQueue()
+        self._replies: SimpleQueue[tuple[int, list[Answer] | Loss] | Exception] = SimpleQueue()
+        self._in_flight = 0
+        self._drivers: list[threading.Thread] = []
+        self._processes: dict[int, _Process] = {}
+        self._hashes: list[str] = []
+        self._started = threading.Event()
+        self._closed = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def hire(self, count: int) -> None:
+        """Starts workers ahead of need, so that they load while the caller does something else."""
+        while len(self._drivers) < min(count, self._jobs):
+            driver = threading.Thread(target=self._drive, args=(len(self._drivers),), daemon=True)
+            driver.start()
+            self._drivers.append(driver)
+
+    def model_hash(self) -> str:
+        """Waits for a worker to load the model, and raises its error if it cannot."""
+        self.hire(1)
+        self._started.wait()
+        if not self._hashes:
+            self.receive()
+        return self._hashes[0]
+
+    def capacity(self) -> int:
+        return self._jobs
+
+    def send(self, ticket: int, chunk: list[Task]) -> None:
+        self._in_flight += 1
+        self.hire(self._in_flight)
+        self._requests.put((ticket, chunk))
+
+    def receive(self) -> tuple[int, list[Answer] | Loss]:
+        reply = self._replies.get()
+        if isinstance(reply, Exception):
+            raise reply
+        self._in_flight -= 1
+        return reply
+
+    def close(self) -> None:
+        self._closed.set()
+        for process in list(self._processes.values()):
+            process.popen.kill()
+        for _ in self._drivers:
+            self._requests.put(None)
+        if not sys.is_finalizing():  # by then, the threads no longer run
+            for driver in self._drivers:
+                driver.join(_TICK_SECONDS * 8)
+
+    def _drive(self, seat: int) -> None:
+        try:
+            process = self._start(seat)
+            while process and (request := self._requests.get()):
+                ticket, chunk = request
+                reply = process.ask(chunk, self._timeout)
+                self._replies.put((ticket, reply))
+                if isinstance(reply, Loss):
+                    process = self._start(seat)
+        except Exception as error:
+            self._replies.put(error)
+            self._started.set()
+        finally:
+            if seat in self._processes:
+                self._processes[seat].stop()
+
+    def _start(self, seat: int) -> _Process | None:
+        for _ in range(_START_ATTEMPTS):
+            if self._closed.is_set():
+                return None
+            process = self._processes[seat] = _Process()
+            reply = process.ask(self._model, _START_SECONDS)
+            if isinstance(reply, ModelError):
+                raise reply
+            if isinstance(reply, str):
+                self._hashes.append(reply)
+                if reply != self._hashes[0]:
+                    raise ModelError(f"{self._model}: the model changed during the run")
+                self._started.set()
+                return process
+        raise FemcoreError(f"a worker process cannot start: exit code {process.stop()}")
+
+    def _watch(self) -> None:
+        # Counts ticks and not the clock, so that a suspended job is not taken for a hung one.
+        while not self._closed.wait(_TICK_SECONDS):
+            for process in list(self._processes.values()):
+                process.patience -= _TICK_SECONDS
+                if process.patience < -_TICK_SECONDS:
+                    process.timed_out = True
+                    process.popen.kill()

@@ -1,0 +1,77 @@
+"""What workers are asked, and what they answer."""
+
+import math
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from femcore.batch.entries import Bounds
+
+if TYPE_CHECKING:
+    from femcore.evidence import Evidence
+    from femcore.results import Status
+
+SHORTEST_WINDOW = 0.5
+
+
+class Task(NamedTuple):
+    """One pass over a recording."""
+
+    file: str
+    segments: list[Bounds]
+    window: float | None = None
+    pools: list[int] | None = None
+    """Asks for evidence in place of scores, added up over segments with the same number here."""
+
+
+class Part(NamedTuple):
+    """What became of a segment, or of one window of it."""
+
+    status: "Status"
+    cause: str = ""
+    score: dict[str, Any] | None = None
+    seconds: float | None = None
+    window: tuple[float, float | None] | None = None
+    evidence: "Evidence | None" = None
+    """One part holds the evidence of its whole pool."""
+    accident: bool = False
+    """Whether another attempt could end differently."""
+    unopened: bool = False
+    """Whether the worker's system failed to deliver the file."""
+
+
+Answer = list[list[Part]]
+"""The parts of each segment of a task."""
+
+
+class Loss(NamedTuple):
+    """A worker hung or died, on a task that is not known."""
+
+    status: "Status"
+    cause: str
+
+
+class Crew(Protocol):
+    """Workers that take a chunk of tasks, and answer the first one or more."""
+
+    def capacity(self) -> int:
+        """How many chunks to keep in flight."""
+
+    def send(self, ticket: int, chunk: list[Task]) -> None: ...
+
+    def receive(self) -> tuple[int, list[Answer] | Loss]:
+        """Waits for the reply to any chunk."""
+
+    def close(self) -> None: ...
+
+
+def check_options(jobs: int | None, window: float | None, by: str | None, timeout: float) -> None:
+    """Raises ValueError for a wrong call."""
+    if jobs is not None and jobs < 1:
+        raise ValueError(f"jobs must be 1 or more, not {jobs}")
+    if window is not None and not SHORTEST_WINDOW <= window < math.inf:
+        raise ValueError(f"window must be {SHORTEST_WINDOW} seconds or more, not {window:g}")
+    if window is not None and by is not None:
+        raise ValueError("window splits rows and by pools them: choose one")
+    if by is not None and not by.strip():
+        raise ValueError("by must name a column")
+    if not timeout > 0:
+        raise ValueError(f"timeout must be more than 0 seconds, not {timeout:g}")

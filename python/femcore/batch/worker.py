@@ -1,0 +1,83 @@
+"""The main loop of one of our own worker processes. `processes` holds the other end.
+
+The parent sends a model, and then chunks of tasks. The worker sends the model's hash or a
+ModelError, and then for each chunk any number of heartbeats (None) and a list of answers.
+"""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from queue import SimpleQueue
+from typing import IO, Any
+
+# Long enough that the parent is all but idle, and short enough that rows appear at once.
+_CHUNK_SECONDS = 0.2
+_BEAT_SECONDS = 0.1
+_PR_SET_PDEATHSIG = 1
+
+
+def serve() -> None:
+    requests, replies = _take_pipes()
+    _die_with_parent()
+    # Imports make many objects and no garbage.
+    gc.disable()
+    from femcore.batch.work import answer_chunk
+    from femcore.errors import ModelError
+    from femcore.model import load_model
+
+    gc.freeze()
+    gc.enable()
+    last_sent = 0.0
+
+    def send(message: object) -> None:
+        nonlocal last_sent
+        try:
+            replies.write(pickle.dumps(message))
+            replies.flush()
+        except OSError:
+            os._exit(0)
+        last_sent = time.monotonic()
+
+    def beat() -> None:
+        if time.monotonic() - last_sent > _BEAT_SECONDS:
+            send(None)
+
+    inbox: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    try:
+        model = load_model(inbox.get())
+    except ModelError as error:
+        send(error)
+        os._exit(0)
+    send(model.hash)
+    while True:
+        send(answer_chunk(model, inbox.get(), _CHUNK_SECONDS, beat))
+
+
+def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
+    """Moves them off the standard streams, where a library's stray print would corrupt them."""
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+    return pipes
+
+
+def _die_with_parent() -> None:
+    """Unlike `_listen`, this reaches a decoder that hangs while it holds the GIL."""
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
+
+
+def _listen(requests: IO[bytes], inbox: SimpleQueue[Any]) -> None:
+    try:
+        while True:
+            inbox.put(pickle.load(requests))
+    finally:  # the pipe closes when the parent dies
+        os._exit(0)
