@@ -22,3 +22,13 @@ def examples():
     """The two synthetic recordings, by voice."""
     folder = Path(__file__).parents[1] / "examples"
     return {name: folder / f"synthetic-{name}.m4a" for name in ("ljspeech", "john")}
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory, examples):
+    """A folder with synthetic takes, their ratings.csv and a background.csv."""
+    from rated import write_corpus
+
+    folder = tmp_path_factory.mktemp("corpus")
+    write_corpus(folder, examples)
+    return folder

@@ -34,7 +34,9 @@ class Supervectors:
         supervectors = {}
         for name, mixture in self.mixtures.items():
             size = mixture.statistics_size
-            supervectors[name] = mixture.supervector(statistics[:size], self.relevance)
+            # Without this, the pitch's one dimension would be lost beside the spectrum's 25.
+            balance = np.sqrt(DIMENSIONS["spectrum"] / DIMENSIONS[name])
+            supervectors[name] = balance * mixture.supervector(statistics[:size], self.relevance)
             statistics = statistics[size:]
         return supervectors
 

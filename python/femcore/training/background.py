@@ -28,8 +28,9 @@ Group = Literal["all", "F", "M"]
 COMPONENTS = 64
 _LEAST_FRAMES = 10 * COMPONENTS
 _MOST_FRAMES = 500_000
-# As a share of the overall variance. Without a high floor, components of log F0 collapse.
-_VARIANCE_FLOOR = 0.01
+# As shares of the overall variance. Components of log F0 would otherwise grow so narrow that their
+# means could not move.
+_VARIANCE_FLOORS: dict[Stream, float] = {"spectrum": 0.01, "pitch": 0.1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,15 +94,15 @@ class FrameSample:
         return frames
 
 
-def fit_mixture(frames: Floats, seed: int, what: str, components: int = COMPONENTS) -> Mixture:
+def fit_mixture(frames: Floats, stream: Stream, seed: int, components: int = COMPONENTS) -> Mixture:
     if len(frames) < _LEAST_FRAMES:
         raise TableError(
-            f"the background recordings give {len(frames) / FRAME_RATE:.1f} s for {what}, "
+            f"the background recordings give {len(frames) / FRAME_RATE:.1f} s of {stream} frames, "
             f"and a mixture needs at least {_LEAST_FRAMES / FRAME_RATE:.1f} s"
         )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # The last steps gain next to nothing.
-        fitted = DiagonalGMM(components, variance_floor=_VARIANCE_FLOOR, random_state=seed)
+        fitted = DiagonalGMM(components, variance_floor=_VARIANCE_FLOORS[stream], random_state=seed)
         fitted.fit(frames)
     return Mixture(fitted.weights_, fitted.means_, fitted.covariances_)
 
@@ -126,7 +127,7 @@ def fit_background(
                     if group in ("all", sex):
                         samples[stream, group].add(rows[counted])
     mixtures = {
-        (stream, group): fit_mixture(sample.frames(), seed, f"{stream} ({group})")
+        (stream, group): fit_mixture(sample.frames(), stream, seed)
         for (stream, group), sample in progress(samples.items(), len(samples), "Fitting mixtures")
     }
     return BackgroundMixtures(front_end, mixtures)
