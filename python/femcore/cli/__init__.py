@@ -9,6 +9,7 @@ import typer
 from femcore import __version__
 from femcore.cli.batch import batch
 from femcore.cli.evaluate import evaluate
+from femcore.cli.phones import phones
 from femcore.cli.report import report
 from femcore.cli.score import score
 from femcore.cli.serve import serve
@@ -24,6 +25,7 @@ app.command()(report)
 app.command()(serve)
 app.command()(train)
 app.command()(evaluate)
+app.command()(phones)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,78 @@
+"""The paper's front end: mel cepstra of a 12th-order LPC model, at eight frames of each phone."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from femcore.arrays import Doubles, Floats, Integers
+from femcore.audio import SAMPLE_RATE
+from femcore.features.cepstra import cosine_basis
+from femcore.features.frames import FRAME_RATE, HOP, WINDOW
+
+FRAMES_PER_PHONE = 8
+COEFFICIENTS = 12
+LPC_ORDER = 12
+
+_PRE_EMPHASIS = 0.97
+_MEL_POINTS = 256
+# A floor 90 dB down keeps the model stable on a pure tone.
+_NOISE_FLOOR = 1e-9
+_FRAMES_AT_ONCE = 4096
+
+
+def phone_cepstra(samples: Floats, spans: Doubles) -> Floats:
+    """(phones, 8, 12), from 16 kHz samples and each phone's start and end in seconds (phones, 2).
+
+    The first 4 or 8 coefficients are the paper's smaller sets. The level plays no part.
+    """
+    padded = np.pad(samples, (WINDOW // 2 + 1, WINDOW // 2), mode="edge")
+    # One sample longer than a frame, for the pre-emphasis.
+    windows = sliding_window_view(padded, WINDOW + 1)[::HOP]
+    chosen = np.minimum(spread_frames(spans), len(windows) - 1)
+    needed, places = np.unique(chosen, return_inverse=True)
+    cepstra = np.empty((len(needed), COEFFICIENTS), dtype=np.float32)
+    for first in range(0, len(needed), _FRAMES_AT_ONCE):
+        rows = slice(first, first + _FRAMES_AT_ONCE)
+        frames = windows[needed[rows]].astype(np.float64)
+        emphasised = frames[:, 1:] - _PRE_EMPHASIS * frames[:, :-1]
+        cepstra[rows] = mel_cepstra(linear_prediction(emphasised * np.hamming(WINDOW)))
+    return cepstra[places]
+
+
+def spread_frames(spans: Doubles) -> Integers:
+    """The frame nearest the middle of each eighth of a phone, (phones, 8). Short phones repeat."""
+    shares = (np.arange(FRAMES_PER_PHONE) + 0.5) / FRAMES_PER_PHONE
+    times = spans[:, :1] + shares * (spans[:, 1:] - spans[:, :1])
+    # Aligners' times often fall between two frames: rounding errors must not pick the side.
+    return np.asarray(times * FRAME_RATE + 0.5001, dtype=np.intp)
+
+
+def linear_prediction(frames: Doubles) -> Doubles:
+    """The inverse filter 1, a1 ... a12 of each frame, by Levinson's recursion."""
+    length = frames.shape[1]
+    lags = np.column_stack(
+        [np.vecdot(frames[:, lag:], frames[:, : length - lag]) for lag in range(LPC_ORDER + 1)]
+    )
+    error = np.where(lags[:, 0] > 0, lags[:, 0] * (1 + _NOISE_FLOOR), 1)
+    filters = np.zeros_like(lags)
+    filters[:, 0] = 1
+    for order in range(1, LPC_ORDER + 1):
+        reflection = -np.vecdot(filters[:, :order], lags[:, order:0:-1]) / error
+        filters[:, 1 : order + 1] += reflection[:, np.newaxis] * filters[:, order - 1 :: -1]
+        error *= 1 - reflection**2
+    return filters
+
+
+def mel_cepstra(filters: Doubles) -> Doubles:
+    """Cosine coefficients 1 to 12 of the model's log spectrum along the mel scale."""
+    log_spectra = -np.log(np.abs(filters @ _mel_phasors()))
+    return np.asarray(log_spectra @ cosine_basis(_MEL_POINTS, COEFFICIENTS))
+
+
+@cache
+def _mel_phasors() -> NDArray[np.complex128]:
+    shares = (np.arange(_MEL_POINTS) + 0.5) / _MEL_POINTS
+    hertz = 700 * np.expm1(shares * np.log1p(SAMPLE_RATE / 2 / 700))
+    return np.exp(-2j * np.pi * np.outer(np.arange(LPC_ORDER + 1), hertz / SAMPLE_RATE))

@@ -1,0 +1,82 @@
+"""The phones of a recording, from its label file."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from femcore.errors import TableError
+from femcore.phones.alphabets import Alphabet, Sound, choose_alphabets, interpret, is_pause
+from femcore.phones.label_files import Interval, is_timit, read_intervals
+from femcore.tables.header import quoted
+
+# Codecs and aligners pad a recording by less than this many seconds.
+_OVERHANG = 0.25
+_TOUCHING = 0.001
+
+
+class Phone(NamedTuple):
+    start: float
+    end: float
+    """With `start`: in seconds from the start of the recording."""
+    sound: Sound
+
+
+@dataclass(frozen=True)
+class Labels:
+    path: Path
+    alphabet: Alphabet
+    phones: list[Phone]
+    unknown: Counter[str]
+    """The labels that are neither a phone of the alphabet nor a pause."""
+    end: float
+    """Where the last label ends, in seconds."""
+
+    def require_fit(self, seconds: float) -> None:
+        """Catches labels of another recording, or in another unit."""
+        # A .phn file spans its recording, so one that stops early counts samples at a lower rate.
+        stops_early = is_timit(self.path) and 0 < self.end < 0.7 * seconds
+        if stops_early or self.end > seconds + _OVERHANG:
+            unit = "samples at 16 kHz" if is_timit(self.path) else "seconds"
+            raise TableError(
+                f"{self.path}: the labels run to {self.end:.2f} s, and the recording ends at "
+                f"{seconds:.2f} s; check that they belong to it and count {unit}"
+            )
+
+
+def read_labels(paths: Sequence[Path]) -> list[Labels]:
+    """The files of one corpus, read together since a short file may not show its alphabet."""
+    files = [read_intervals(path) for path in paths]
+    alphabets = choose_alphabets([[interval.label for interval in file] for file in files])
+    return list(map(_interpret, paths, files, alphabets))
+
+
+def describe_unknown(unknown: Counter[str]) -> str:
+    listed = ", ".join(f"{quoted(label)} ×{count}" for label, count in unknown.most_common(12))
+    more = f" and {len(unknown) - 12} more kinds" if len(unknown) > 12 else ""
+    return f"unknown labels left out: {unknown.total()} ({listed}{more})"
+
+
+def _interpret(path: Path, intervals: list[Interval], alphabet: Alphabet) -> Labels:
+    phones: list[Phone] = []
+    unknown: Counter[str] = Counter()
+    for start, end, label in intervals:
+        if is_pause(label):
+            continue
+        sound = interpret(label, alphabet)
+        if sound is None:
+            unknown[label] += 1
+        elif phones and _continues(phones[-1], start, sound):
+            phones[-1] = Phone(phones[-1].start, end, sound)
+        elif end > start:
+            phones.append(Phone(start, end, sound))
+    return Labels(path, alphabet, phones, unknown, max((one.end for one in intervals), default=0))
+
+
+def _continues(phone: Phone, start: float, sound: Sound) -> bool:
+    """A stop is one phone, however many parts its labeller cut it into."""
+    touching = abs(start - phone.end) < _TOUCHING
+    return (
+        touching and sound.symbol == phone.sound.symbol and (sound.is_part or phone.sound.is_part)
+    )

@@ -1,0 +1,71 @@
+"""Trains and tests every cell and seed of one pair of speakers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from femcore.phones.descent import Examples, train_networks
+from femcore.phones.logistic import LogisticRegression, fit_logistic
+from femcore.phones.network import WindowNetwork
+from femcore.phones.plan import Cell
+from femcore.phones.splits import Draw, Split, TooFewError
+
+
+@dataclass(frozen=True)
+class Outcome:
+    accuracy: float
+    """In percent. Both groups weigh alike, so chance is 50."""
+    train_phones: int
+    test_phones: int
+
+
+def run_trials(
+    cells: Sequence[Cell], draws: Sequence[Draw], random: np.random.Generator
+) -> dict[Cell, list[Outcome] | str]:
+    """An outcome for each draw, or the reason that the cell stays empty."""
+    results: dict[Cell, list[Outcome] | str] = {}
+    trials: list[tuple[Cell, Split, Examples]] = []
+    for cell in dict.fromkeys(map(_first_alike, cells)):
+        try:
+            splits = [draw.split(cell.phones, cell.train_size, cell.train_unit) for draw in draws]
+        except TooFewError as error:
+            results[cell] = str(error)
+        else:
+            trials += [(cell, split, _examples(cell, split, random)) for split in splits]
+
+    problems = [examples for cell, _, examples in trials if not _is_logistic(cell)]
+    networks = iter(train_networks(problems, random.integers(2**31, size=len(problems)).tolist()))
+    outcomes: dict[Cell, list[Outcome]] = {}
+    for cell, split, examples in trials:
+        classifier = fit_logistic(examples) if _is_logistic(cell) else next(networks)
+        outcomes.setdefault(cell, []).append(_test(classifier, split, cell.coefficients))
+    results.update(outcomes)
+    return {cell: results[_first_alike(cell)] for cell in cells}
+
+
+def _first_alike(cell: Cell) -> Cell:
+    """The paper's tables share some cells, which must show the same figure."""
+    return cell._replace(experiment=1) if isinstance(cell.experiment, int) else cell
+
+
+def _is_logistic(cell: Cell) -> bool:
+    return cell.experiment in ("logistic", "unheard_logistic")
+
+
+def _examples(cell: Cell, split: Split, random: np.random.Generator) -> Examples:
+    groups = np.repeat([0, 1], [len(phones) for phones in split.training])
+    if cell.experiment == "shuffled":
+        random.shuffle(groups)
+    return Examples(np.concatenate(split.training)[:, :, : cell.coefficients], groups)
+
+
+def _test(
+    classifier: WindowNetwork | LogisticRegression, split: Split, coefficients: int
+) -> Outcome:
+    right = [
+        np.mean(classifier.predict(phones[:, :, :coefficients]) == group)
+        for group, phones in enumerate(split.test)
+    ]
+    sizes = (sum(map(len, part)) for part in (split.training, split.test))
+    return Outcome(100 * float(np.mean(right)), *sizes)
