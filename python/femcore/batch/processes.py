@@ -31,7 +31,7 @@ ONE_THREAD = dict.fromkeys(
     "1",
 )
 # Otherwise glibc hands each recording's buffers back to the system, and faults them in again.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 _BOOTSTRAP = "import sys; sys.path[:] = sys.argv[1:]; import femcore.batch.worker as w; w.serve()"
 _TICK_SECONDS = 0.25
@@ -60,7 +60,7 @@ class _Process:
             [sys.executable, "-c", _BOOTSTRAP, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=_KEEP_MEMORY | dict(os.environ) | ONE_THREAD,
+            env=KEEP_MEMORY | dict(os.environ) | ONE_THREAD,
             **apart,
         )
         self.patience = math.inf

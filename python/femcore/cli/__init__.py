@@ -1,5 +1,6 @@
 """The `femcore` command. Commands hold no logic, and import their work only when they run."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -55,3 +56,5 @@ def main() -> None:
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else error)
         sys.exit(1)
+    finally:
+        gc.freeze()  # spares the interpreter a last search for garbage
