@@ -43,7 +43,7 @@ def write_textgrid(path, tiers, form="long_textgrid"):
             "SAMPA",
             'a a: A: "a:',
             "i i:",
-            "Y V y I aI i6 @ { 9 3`",
+            "Y V y I aI OY i6 @ { 9 3`",
             "tS ? N r\\ t_h !t",
             "ɑ ! dsap IY",
         ),

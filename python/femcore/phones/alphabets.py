@@ -111,8 +111,9 @@ def _from_arpabet(label: str) -> str:
 
 
 def _from_sampa(label: str) -> str:
-    # `IY` and `AA1` would parse as runs of SAMPA vowels, and are never meant so.
-    if not label.isascii() or (len(label) > 1 and label.isupper() and _from_arpabet(label)):
+    # `IY` and `AA1` would parse as runs of SAMPA vowels. Only German's `OY` is ever meant so.
+    is_arpabet = len(label) > 1 and label.isupper() and _from_arpabet(label) and label != "OY"
+    if is_arpabet or not label.isascii():
         return ""
     letters = re.findall(r"[3@]`|[^`]", _SAMPA_MARKS.sub("", label))
     return "".join(_SAMPA.get(letter, letter) for letter in letters)
