@@ -137,9 +137,12 @@ def main():
         different["two people's own microphones"] = home_pairs(options.data)
         same["acted emotion against neutral"] = studio_pairs(options.data)
     else:
-        gaps = [a.gaps(b) for pairs in same.values() for a, b in pairs]
+        kinds = [[a.gaps(b) for a, b in pairs] for pairs in same.values()]
         for trait, limit in LIMITS.items():
-            suggested = np.quantile([gap[trait] for gap in gaps], 1 - FALSE_ALARMS_PER_TRAIT)
+            suggested = max(
+                np.quantile([gap[trait] for gap in gaps], 1 - FALSE_ALARMS_PER_TRAIT)
+                for gaps in kinds
+            )
             print(f"{trait}: limit {limit:g} dB, suggested {suggested:.1f} dB")
     for title, groups in {"false alarms": same, "hits": different}.items():
         print(title)

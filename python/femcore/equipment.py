@@ -11,8 +11,8 @@ import numpy as np
 from femcore.arrays import Floats
 from femcore.features import Speech
 
-# In dB. Each is passed by about 1% of pairs on the same equipment: see bench/equipment.py.
-LIMITS = {"bass": 12.0, "brightness": 4.5, "bandwidth": 7.5, "background noise": 8.0}
+# In dB. No change of voice takes more than 1% of pairs past one: see bench/equipment.py.
+LIMITS = {"bass": 14.0, "brightness": 5.0, "bandwidth": 8.0, "background noise": 7.0}
 
 # Mel bands: below 200 Hz, 0.35 to 1.2 kHz, 2 to 4.8 kHz, and 5.3 to 7 kHz.
 _ZONES = (slice(0, 2), slice(4, 16), slice(22, 34), slice(35, 39))

@@ -7,7 +7,7 @@ import typer
 
 from femcore.cli.shared import ModelOption, check_output, complain, show_progress, wrong_call
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
 def report(

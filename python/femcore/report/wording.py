@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Sequence
 
 from femcore.comparison import Change, semitones
+from femcore.scoring import Score
 
 _NOTES = ("A", "A♯", "B", "C", "C♯", "D", "D♯", "E", "F", "F♯", "G", "G♯")
 _DEGREES = ("", "slightly ", "", "very ")
@@ -24,11 +25,11 @@ def heard_as(femininity: float) -> str:
     return f"Likely to be heard as {_DEGREES[grade]}{_side(femininity)}"
 
 
-def from_goal(femininity: float, goal: float) -> str:
-    if abs(femininity - goal) < 0.005:
-        return f"At the goal of {signed(goal, 1)}."
-    distance, side = abs(femininity - goal), _side(femininity - goal)
-    return f"{distance:.2f} to the {side} side of the goal of {signed(goal, 1)}."
+def from_goal(score: Score, goal: float) -> str:
+    low, high = score.interval_low, score.interval_high
+    if low is not None and high is not None and low <= goal <= high:
+        return f"The goal of {signed(goal, 1)} lies within that interval."
+    return f"The goal of {signed(goal, 1)} is {abs(score.femininity - goal):.2f} away."
 
 
 def direction(change: Change) -> str:

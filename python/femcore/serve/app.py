@@ -107,10 +107,10 @@ async def _read_body(request: Request, most_megabytes: int) -> bytes:
 def _score(body: bytes, model: Model) -> Response:
     # A header's duration cannot be trusted, so decoding just past the limit tells.
     most_seconds = MOST_MINUTES * 60
-    line = timeline(io.BytesIO(body), model=model, end=most_seconds + 1)
-    if line.evidence.samples > most_seconds * SAMPLE_RATE:
+    blocks = AudioStream(io.BytesIO(body), end=most_seconds + 1)
+    if sum(map(len, blocks)) > most_seconds * SAMPLE_RATE:
         raise HTTPException(413, f"it is longer than {MOST_MINUTES} minutes")
-    return _json(SavedTake.of(Take.of(line, model)))
+    return _json(SavedTake.of(Take.of(timeline(io.BytesIO(body), model=model), model)))
 
 
 def _live_pitch(body: bytes) -> Response:

@@ -120,7 +120,7 @@ function addTake(audio, name, date) {
     takes.push({ record, player, unsaved: true });
     await draw();
     say(`Take ${takes.length} is ready.`);
-    element("results").querySelector(".heading")?.scrollIntoView({ block: "nearest" });
+    element("results").querySelector(".facts")?.scrollIntoView({ block: "nearest" });
   });
 }
 
