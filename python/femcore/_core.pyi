@@ -18,6 +18,15 @@ class PitchTracker:
     def push(self, samples: Floats, *, last: bool) -> tuple[Floats, Floats]: ...
 
 def voicing_cues(samples: Floats) -> Floats: ...
+def describe_passage(
+    levels: Floats,
+    power: Floats,
+    f0: Floats,
+    periodicity: Floats,
+    voiced: NDArray[np.bool_],
+    level: float,
+    moments: int,
+) -> tuple[Floats, Floats]: ...
 
 class Mixture:
     def __init__(self, weights: Doubles, means: Doubles, variances: Doubles) -> None: ...

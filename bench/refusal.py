@@ -1,0 +1,119 @@
+"""Refusals and warnings on the `test` splits, by group.
+
+Usage: python bench/refusal.py DATA_FOLDER
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import signal
+
+import femcore
+from femcore.audio import SAMPLE_RATE, read_audio
+from femcore.features import FRAME_RATE, find_speech, read_passages
+from femcore.screening import LEAST_VOICED_SECONDS
+
+WARNINGS = ["clipping", "short", "noise", "narrow", "left out"]
+AGES = {"teens": "under 20", "twenties": "20–39", "thirties": "20–39"}
+AGES |= dict.fromkeys(["fourties", "fifties"], "40–59")
+AGES |= dict.fromkeys(["sixties", "seventies", "eighties"], "60 and over")
+
+
+def index(data, corpus):
+    rows = pd.read_csv(data / corpus / "index.csv")
+    rows = rows[rows.split == "test"] if "split" in rows else rows
+    return rows.assign(corpus=corpus, path=[data / corpus / path for path in rows.path])
+
+
+def outcome(samples):
+    passages = map(find_speech, read_passages([samples], femcore.load_model().front_end))
+    f0 = np.concatenate([speech.frames.f0[speech.voiced] for speech in passages])
+    try:
+        warnings, refused = femcore.score(samples, sample_rate=SAMPLE_RATE).warnings, False
+    except femcore.NoSpeechError:
+        warnings, refused = [], True
+    return {
+        "voiced": len(f0) >= LEAST_VOICED_SECONDS * FRAME_RATE,
+        "f0": np.median(f0) if len(f0) else np.nan,
+        "refused": refused,
+        **{word: any(word in warning for warning in warnings) for word in WARNINGS},
+    }
+
+
+def measured(rows, alter=lambda samples: samples):
+    outcomes = pd.DataFrame([outcome(alter(samples)) for samples in rows.samples])
+    return pd.concat([rows.reset_index(drop=True), outcomes], axis=1)
+
+
+def alterations(music):
+    rng = np.random.default_rng(0)
+    telephone = signal.butter(4, (300, 3400), "bandpass", fs=SAMPLE_RATE, output="sos")
+
+    def over(x, other, decibels):
+        other = np.resize(other, len(x))
+        return x + other * x.std() / other.std() * 10 ** (-decibels / 20)
+
+    return {
+        "the middle 1.5 s": lambda x: x[max(len(x) // 2 - 12000, 0) :][:24000],
+        "played 1.6 times as fast and high": lambda x: signal.resample_poly(x, 5, 8),
+        "300–3,400 Hz band": lambda x: signal.sosfilt(telephone, x).astype(np.float32),
+        "white noise 5 dB down": lambda x: over(x, rng.normal(size=len(x)).astype(x.dtype), 5),
+        "music 15 dB down": lambda x: over(x, music[rng.integers(len(music))], 15),
+        "clipped at a fifth of the peak": lambda x: np.clip(5 * x / np.abs(x).max(), -1, 1),
+    }
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def share(flags):
+    return f"{flags.sum()} ({flags.mean():.1%})"
+
+
+def speech_row(name, takes):
+    voiced = takes[takes.voiced]
+    warned = [f"{voiced[~voiced.refused][word].mean():.1%}" for word in WARNINGS]
+    return [name, len(takes), len(takes) - len(voiced), share(voiced.refused), *warned]
+
+
+def report(data: Path) -> str:
+    """Markdown tables of what femcore.score does with the default model."""
+    corpora = [index(data, name) for name in ("readers", "languages", "phones-en", "phones-de")]
+    speech, others = (
+        rows.assign(samples=[read_audio(path) for path in rows.path])
+        for rows in (pd.concat(corpora), index(data, "nonspeech"))
+    )
+    takes, clips = measured(speech), measured(others)
+    pitches = ["F0 under 120 Hz", "F0 120–180 Hz", "F0 180–250 Hz", "F0 over 250 Hz"]
+    groupings = [
+        takes.corpus,
+        takes.sex.map({"F": "women", "M": "men"}),
+        "age " + takes.age.map(AGES),
+        pd.cut(takes.f0, [0, 120, 180, 250, np.inf], labels=pitches),
+    ]
+    groups = [("all", takes)]
+    groups += [group for by in groupings for group in takes.groupby(by, observed=True)]
+    music = list(others.samples[others.label.str.startswith("music")])
+    languages = speech[speech.corpus == "languages"]
+    altered = [(name, measured(languages, alter)) for name, alter in alterations(music).items()]
+
+    columns = ["takes", "under 0.5 s voiced", "others refused", *WARNINGS]
+    classes = [("all", clips), *clips.groupby(clips.label.str.lower().str.replace("_", " "))]
+    return "\n\n".join(
+        [
+            table(["speech", *columns], [speech_row(*group) for group in groups]),
+            table(["`languages`, altered", *columns], [speech_row(*group) for group in altered]),
+            table(
+                ["not speech", "clips", "with 0.5 s voiced", "refused"],
+                [[name, len(of), of.voiced.sum(), share(of.refused)] for name, of in classes],
+            ),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    print(report(Path(sys.argv[1])))

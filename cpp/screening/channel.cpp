@@ -1,0 +1,68 @@
+#include "screening/channel.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace femcore {
+namespace {
+
+using Index = std::ptrdiff_t;
+
+// A block is long enough to smooth noise, and short enough to fit between words. Every other frame
+// of it is read, since frames overlap.
+constexpr Index kBlock = 8, kStep = 2;
+// Blocks this near a voiced one hold the consonants and the gaps between words.
+constexpr Index kReach = 2;
+// About 2 s: nearly all speech has a gap and a hiss in that time.
+constexpr Index kStretch = 25;
+
+std::vector<Index> blocks_near_voice(const PassageView& passage) {
+  const Index blocks = passage.frames / kBlock;
+  std::vector<Index> near;
+  for (Index block = 0, next = 0; block < blocks; ++block) {
+    if (!passage.voiced[block * kBlock + kBlock / 2]) continue;
+    next = std::max(next, block - kReach);
+    while (next <= std::min(block + kReach, blocks - 1)) near.push_back(next++);
+  }
+  return near;
+}
+
+void add(float* total, const float* values, float weight) {
+  for (int band = 0; band < kPassageBands; ++band) total[band] += weight * values[band];
+}
+
+}  // namespace
+
+ChannelSpectra measure_channel(const PassageView& passage) {
+  ChannelSpectra spectra{};
+  Index voiced = 0;
+  for (Index t = 0; t < passage.frames; t += kStep) voiced += passage.voiced[t];
+  for (Index t = 0; t < passage.frames; t += kStep) {
+    if (passage.voiced[t]) add(spectra.voice, passage.levels + t * kPassageBands, 1.0f / voiced);
+  }
+
+  const std::vector<Index> blocks = blocks_near_voice(passage);
+  if (blocks.empty()) return spectra;
+  const auto count = static_cast<Index>(blocks.size());
+  const Index stretches = std::max<Index>(count / kStretch, 1);
+  for (Index stretch = 0; stretch < stretches; ++stretch) {
+    float lowest[kPassageBands], highest[kPassageBands];
+    std::fill_n(lowest, kPassageBands, 1e9f);
+    std::fill_n(highest, kPassageBands, -1e9f);
+    for (Index i = stretch * count / stretches; i < (stretch + 1) * count / stretches; ++i) {
+      float mean[kPassageBands] = {};
+      for (Index t = blocks[i] * kBlock; t < (blocks[i] + 1) * kBlock; t += kStep) {
+        add(mean, passage.levels + t * kPassageBands, static_cast<float>(kStep) / kBlock);
+      }
+      for (int band = 0; band < kPassageBands; ++band) {
+        lowest[band] = mean[band] < lowest[band] ? mean[band] : lowest[band];
+        highest[band] = mean[band] > highest[band] ? mean[band] : highest[band];
+      }
+    }
+    add(spectra.floor, lowest, 1.0f / stretches);
+    add(spectra.loudest, highest, 1.0f / stretches);
+  }
+  return spectra;
+}
+
+}  // namespace femcore

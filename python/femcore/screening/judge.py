@@ -1,0 +1,50 @@
+"""Screens one passage."""
+
+import numpy as np
+
+from femcore.arrays import Floats
+from femcore.features import FRAME_RATE, Speech
+from femcore.screening.network import SOUNDS, bundled_network, describe
+from femcore.screening.verdict import LEAST_VOICED_SECONDS, Screening
+
+_MOMENTS = 96
+_LEAST_WHISPER_FRAMES = FRAME_RATE
+
+# Mel bands: about 150 to 3,500 Hz, 1,700 to 3,000 Hz, and 5,500 to 6,900 Hz.
+_VOICE, _MIDDLE, _TREBLE = slice(1, 30), slice(20, 28), slice(35, 39)
+_LEAST_DB_OVER_NOISE = 16
+_MOST_DB_OVER_TREBLE = 37
+
+
+def screen(speech: Speech) -> Screening:
+    """Whether a passage is speech, what it is if not, and how well it was recorded."""
+    return judge(speech)[0]
+
+
+def judge(speech: Speech) -> tuple[Screening, float]:
+    """Also the log odds of speech against the likeliest other sound."""
+    frames = len(speech.frames)
+    if frames == 0:
+        return Screening(), 0.0
+    voiced = int(np.count_nonzero(speech.voiced))
+    cues, spectra = describe(speech, moments=_MOMENTS)
+    odds = bundled_network().log_odds(cues).tolist()
+    sound, lead = SOUNDS[odds.index(max(odds))], odds[0] - max(odds[1:])
+
+    if sound == "whisper" and frames >= _LEAST_WHISPER_FRAMES:
+        return Screening(usable=False, whispered=frames), lead
+    # With less voice there is too little to judge, and pooled takes may still add up to enough.
+    if sound != "speech" and voiced >= LEAST_VOICED_SECONDS * FRAME_RATE:
+        if sound == "vowel":
+            return Screening(usable=False, held=voiced), lead
+        return Screening(usable=False, not_speech=voiced), lead
+    noisy, narrow = _faults(spectra)
+    return Screening(noisy=voiced * noisy, narrow=voiced * narrow), lead
+
+
+def _faults(spectra: Floats) -> tuple[bool, bool]:
+    """Whether the recording is noisy, and whether its band is narrow."""
+    voice, loudest, floor = np.exp(spectra.astype(np.float64) * (np.log(10) / 10)).tolist()
+    noisy = sum(voice[_VOICE]) < sum(floor[_VOICE]) * 10 ** (_LEAST_DB_OVER_NOISE / 10)
+    narrow = sum(loudest[_MIDDLE]) > max(loudest[_TREBLE]) * 10 ** (_MOST_DB_OVER_TREBLE / 10)
+    return noisy, narrow

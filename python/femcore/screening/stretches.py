@@ -1,0 +1,63 @@
+"""Takes music, hum and held notes out of a passage that also holds speech."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from femcore.arrays import Mask
+from femcore.features import FRAME_RATE, Frames, Speech, find_speech
+from femcore.screening.judge import judge
+from femcore.screening.network import bundled_network, describe
+from femcore.screening.verdict import LEAST_VOICED_SECONDS, Screening
+
+_STRETCH = 3 * FRAME_RATE
+_MOMENTS = 20
+
+# In log odds of speech. Ordinary speech is above _PLAIN, and speech in heavy noise above _SURE.
+_PLAIN, _SURE, _SURELY_NOT = 8, 5, -1
+# With more voiced frames than this, a passage may hide a long hum that is too quiet to be noticed.
+_MOST_UNSIFTED = 9 * FRAME_RATE
+
+_HUM_PITCH_SPREAD, _HUM_HEADROOM_DB = 0.03, 4
+
+
+def sift(speech: Speech) -> tuple[Speech, Screening]:
+    """The passage with no pitch in the stretches that are not speech, and its screening."""
+    whole, lead = judge(speech)
+    plain = lead > _PLAIN and np.count_nonzero(speech.voiced) <= _MOST_UNSIFTED
+    if plain or len(speech.frames) < 2 * _STRETCH:
+        return speech, whole
+    foreign = _foreign_frames(speech.frames)
+    if not foreign.any():
+        return speech, whole
+
+    removed = foreign | _same_hum(speech.frames, foreign)
+    f0 = np.where(removed, np.float32(np.nan), speech.frames.f0)
+    rest = find_speech(replace(speech.frames, f0=f0))
+    screening, lead = judge(find_speech(rest.frames[~foreign]))
+    # Among many stretches of a song, one may pass by chance: only sure speech overturns a refusal.
+    enough = np.count_nonzero(rest.voiced) >= LEAST_VOICED_SECONDS * FRAME_RATE
+    if not (enough and lead > (0 if whole.usable else _SURE)):
+        return speech, whole
+    return rest, replace(screening, not_speech=int(np.count_nonzero(speech.voiced & removed)))
+
+
+def _foreign_frames(frames: Frames) -> Mask:
+    """Each stretch is judged at its own level, so that a quiet hum shows as well as a loud one."""
+    count = len(frames) // _STRETCH
+    edges = [stretch * len(frames) // count for stretch in range(count + 1)]
+    stretches = (frames[start:end] for start, end in pairwise(edges))
+    cues = [describe(Speech(each, np.nan, each.f0 > 0), moments=_MOMENTS)[0] for each in stretches]
+    odds = bundled_network().log_odds(np.stack(cues))
+    return np.repeat(odds[:, 0] - odds[:, 1:].max(axis=1) < _SURELY_NOT, np.diff(edges))
+
+
+def _same_hum(frames: Frames, foreign: Mask) -> Mask:
+    """If the foreign sound is a steady hum: every frame of it, in the speaker's pauses too."""
+    pitched = foreign & (frames.f0 > 0)
+    if not pitched.any():
+        return pitched
+    same_pitch = np.abs(frames.f0 / np.median(frames.f0[pitched]) - 1) < _HUM_PITCH_SPREAD
+    hum: Mask = same_pitch & (frames.power < np.median(frames.power[pitched]) + _HUM_HEADROOM_DB)
+    return hum if hum[pitched].mean() > 0.5 else np.zeros_like(hum)

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from femcore import _core
+
+seeds = st.integers(0, 2**32)
+
+
+def passage(seed, frames, voiced_share=0.5):
+    rng = np.random.default_rng(seed)
+    voiced = rng.random(frames) < voiced_share
+    return {
+        # Whole decibels, so that a gain adds no rounding.
+        "levels": rng.integers(-80, 0, (frames, 40)).astype(np.float32),
+        "power": rng.integers(-60, 0, frames).astype(np.float32),
+        "f0": np.where(voiced, rng.uniform(60, 600, frames), np.nan).astype(np.float32),
+        "periodicity": rng.random(frames).astype(np.float32),
+        "voiced": voiced,
+        "level": -3.0 if voiced.any() else np.nan,
+    }
+
+
+@given(seeds, st.integers(1, 400), st.sampled_from([0, 0.02, 0.5, 1]), st.integers(1, 200))
+def test_any_passage_gives_bounded_cues(seed, frames, voiced_share, moments):
+    cues, spectra = _core.describe_passage(**passage(seed, frames, voiced_share), moments=moments)
+    assert cues.shape == (moments, 100)
+    assert np.abs(cues).max() < 100
+    assert np.abs(spectra).max() <= 80
+
+
+@given(seeds, st.integers(1, 400), st.sampled_from([0, 0.5]), st.integers(-90, 90))
+def test_cues_ignore_the_level(seed, frames, voiced_share, gain):
+    quiet = passage(seed, frames, voiced_share)
+    loud = quiet | {name: quiet[name] + gain for name in ("levels", "power", "level")}
+    before, after = (_core.describe_passage(**each, moments=16)[0] for each in (quiet, loud))
+    np.testing.assert_array_equal(before, after)
+
+
+@given(seeds)
+def test_moments_fall_on_the_loud_voice(seed):
+    frames = passage(seed, 3000, voiced_share=1)
+    frames["power"][:], frames["periodicity"][:] = -30, 0
+    frames["power"][1000:1300], frames["periodicity"][1000:1300] = -3, 1
+    cues, _ = _core.describe_passage(**frames, moments=50)
+    periodicity_at_the_moment = cues[:, -2]
+    assert periodicity_at_the_moment.mean() > 0.95
+
+
+@given(seeds, st.integers(1, 12))
+def test_spectra_match_a_plain_reference(seed, stretches):
+    frames = passage(seed, 200 * stretches, voiced_share=1)
+    blocks = frames["levels"][::2].reshape(stretches, 25, 4, 40).mean(axis=2)
+    expected = [blocks.mean(axis=(0, 1)), blocks.max(axis=1).mean(0), blocks.min(axis=1).mean(0)]
+    np.testing.assert_allclose(_core.describe_passage(**frames, moments=1)[1], expected, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ({"levels": np.zeros((10, 39))}, "levels must have shape"),
+        ({"power": np.full(10, np.nan)}, "power contains NaN"),
+        ({"periodicity": np.zeros(9)}, "periodicity must have shape"),
+        ({"voiced": np.ones(9, dtype=bool)}, "a value per frame"),
+        ({"f0": np.full(10, np.nan)}, "f0 must be"),
+        ({"level": np.inf}, "level must be"),
+        ({"moments": 0}, "moments"),
+        (passage(0, 0), "at least one frame"),
+    ],
+)
+def test_bad_arguments_are_named(fault, message):
+    with pytest.raises(ValueError, match=message):
+        _core.describe_passage(**passage(0, 10, voiced_share=1) | {"moments": 4} | fault)
