@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Generic, TypeVar
 
 from femcore.batch.entries import Entry
-from femcore.batch.tasks import Answer, Crew, Loss, Part, Task
+from femcore.batch.tasks import Answer, Crew, Interim, Loss, Part, Task
 
 _T = TypeVar("_T")
 
@@ -38,7 +38,7 @@ def dispatch(
     read = given = tickets = 0
     while True:
         capacity = crew.capacity()
-        ahead = min(2 * capacity + given, 2 * capacity * _MOST_IN_CHUNK)
+        ahead = min(capacity + given, 2 * capacity * _MOST_IN_CHUNK)
         for label, task in islice(source, max(0, ahead - (read - given))):
             waiting.append(_Item(label, task))
             read += 1
@@ -59,12 +59,18 @@ def dispatch(
             return
         ticket, reply = crew.receive()
         chunk = flying.pop(ticket)
-        answers = _after_loss(chunk, reply) if isinstance(reply, Loss) else reply
+        if isinstance(reply, Loss):
+            answers = _after_loss(chunk, reply)
+        else:
+            answers = reply.answers if isinstance(reply, Interim) else reply
         for item, answer in zip(chunk, answers, strict=False):
             item.answer = answer
             if not ordered:
                 due.append(item)
-        waiting.extendleft(reversed(chunk[len(answers) :]))
+        if isinstance(reply, Interim):
+            flying[ticket] = chunk[len(answers) :]
+        else:
+            waiting.extendleft(reversed(chunk[len(answers) :]))
 
 
 def _take_chunk(waiting: deque[_Item[_T]], size: int) -> list[_Item[_T]]:

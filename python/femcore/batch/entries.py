@@ -62,7 +62,8 @@ def expand(
                 if skipped := found.describe_skipped():
                     tell(one_line(f"{path}: skipped {skipped}"))
             here = "" if os.path.isabs(path) else os.getcwd()
-            return [Entry(one, os.path.join(here, one)) for one in paths], closed
+            shown = [one.removeprefix(f".{os.sep}") for one in paths] if path == "." else paths
+            return [Entry(one, os.path.join(here, one)) for one in shown], closed
     from femcore.batch.table import table_entries
 
     return list(table_entries(source, by)), []

@@ -1,14 +1,14 @@
 """Other people's workers: any `concurrent.futures` executor, or a Dask cluster."""
 
 import pickle
-from concurrent.futures import CancelledError, Executor, Future
+from concurrent.futures import Executor, Future
 from functools import lru_cache, partial
 from queue import SimpleQueue
 
 from femcore import __version__
 from femcore.batch.entries import one_line
 from femcore.batch.processes import usable_cores
-from femcore.batch.tasks import Answer, Loss, Task
+from femcore.batch.tasks import Answer, Loss, Reply, Task
 from femcore.batch.work import answer_chunk
 from femcore.errors import FemcoreError
 from femcore.model import Model
@@ -43,14 +43,14 @@ class ExecutorCrew:
         self._tickets[future] = ticket
         future.add_done_callback(self._finished.put)
 
-    def receive(self) -> tuple[int, list[Answer] | Loss]:
+    def receive(self) -> tuple[int, Reply]:
         future = self._finished.get()
         ticket = self._tickets.pop(future)
         try:
             return ticket, future.result()
         except FemcoreError:
             raise
-        except (Exception, CancelledError) as error:
+        except Exception as error:
             # Dask's verdict on a task that was running each time that a worker died.
             if type(error).__name__ == "KilledWorker":
                 return ticket, Loss("unreadable", "every worker that read it died")
@@ -65,7 +65,7 @@ class ExecutorCrew:
 def score_chunk(version: str, model: bytes, chunk: list[Task]) -> list[Answer]:
     if version != __version__:
         raise FemcoreError(f"a worker has femcore {__version__}, where this machine has {version}")
-    return answer_chunk(_unpickle(model), chunk, _CHUNK_SECONDS)
+    return list(answer_chunk(_unpickle(model), chunk, _CHUNK_SECONDS))
 
 
 @lru_cache(maxsize=2)

@@ -7,11 +7,13 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
-from femcore.batch.tasks import Answer, Loss, Task
+from femcore.batch.tasks import Interim, Loss, Reply, Task
 from femcore.errors import FemcoreError, ModelError
 
 if TYPE_CHECKING:
@@ -67,15 +69,16 @@ class _Process:
         """How much longer it may stay silent, in seconds."""
         self.timed_out = False
 
-    def ask(self, request: object, timeout: float) -> Any:
-        """The reply, or a Loss."""
+    def ask(self, request: object, timeout: float, hear: Callable[[Interim], None]) -> Any:
+        """The final reply, or a Loss."""
         assert self.popen.stdin and self.popen.stdout
         self.patience = timeout
         try:
             self.popen.stdin.write(pickle.dumps(request))
             self.popen.stdin.flush()
-            while (reply := pickle.load(self.popen.stdout)) is None:
+            while isinstance(reply := pickle.load(self.popen.stdout), Interim):
                 self.patience = timeout
+                hear(reply)
         except (OSError, EOFError, pickle.UnpicklingError):
             code = self.stop()
             if self.timed_out:
@@ -100,7 +103,7 @@ class LocalCrew:
         self._jobs = jobs or usable_cores()
         self._timeout = timeout
         self._requests: SimpleQueue[tuple[int, list[Task]] | None] = SimpleQueue()
-        self._replies: SimpleQueue[tuple[int, list[Answer] | Loss] | Exception] = SimpleQueue()
+        self._replies: SimpleQueue[tuple[int, Reply] | Exception] = SimpleQueue()
         self._in_flight = 0
         self._drivers: list[threading.Thread] = []
         self._processes: dict[int, _Process] = {}
@@ -132,11 +135,12 @@ class LocalCrew:
         self.hire(self._in_flight)
         self._requests.put((ticket, chunk))
 
-    def receive(self) -> tuple[int, list[Answer] | Loss]:
+    def receive(self) -> tuple[int, Reply]:
         reply = self._replies.get()
         if isinstance(reply, Exception):
             raise reply
-        self._in_flight -= 1
+        if not isinstance(reply[1], Interim):
+            self._in_flight -= 1
         return reply
 
     def close(self) -> None:
@@ -154,8 +158,8 @@ class LocalCrew:
             process = self._start(seat)
             while process and (request := self._requests.get()):
                 ticket, chunk = request
-                reply = process.ask(chunk, self._timeout)
-                self._replies.put((ticket, reply))
+                reply = process.ask(chunk, self._timeout, partial(self._pass_on, ticket))
+                self._pass_on(ticket, reply)
                 if isinstance(reply, Loss):
                     process = self._start(seat)
         except Exception as error:
@@ -165,12 +169,15 @@ class LocalCrew:
             if seat in self._processes:
                 self._processes[seat].stop()
 
+    def _pass_on(self, ticket: int, reply: Reply) -> None:
+        self._replies.put((ticket, reply))
+
     def _start(self, seat: int) -> _Process | None:
         for _ in range(_START_ATTEMPTS):
             if self._closed.is_set():
                 return None
             process = self._processes[seat] = _Process()
-            reply = process.ask(self._model, _START_SECONDS)
+            reply = process.ask(self._model, _START_SECONDS, lambda interim: None)
             if isinstance(reply, ModelError):
                 raise reply
             if isinstance(reply, str):
@@ -186,6 +193,6 @@ class LocalCrew:
         while not self._closed.wait(_TICK_SECONDS):
             for process in list(self._processes.values()):
                 process.patience -= _TICK_SECONDS
-                if process.patience < -_TICK_SECONDS:
+                if process.patience < -2 * _TICK_SECONDS:
                     process.timed_out = True
                     process.popen.kill()

@@ -49,6 +49,15 @@ class Loss(NamedTuple):
     cause: str
 
 
+class Interim(NamedTuple):
+    """A sign of life from a chunk that goes on, with the answers that are ready since the last."""
+
+    answers: list[Answer]
+
+
+Reply = list[Answer] | Interim | Loss
+
+
 class Crew(Protocol):
     """Workers that take a chunk of tasks, and answer the first one or more."""
 
@@ -57,7 +66,7 @@ class Crew(Protocol):
 
     def send(self, ticket: int, chunk: list[Task]) -> None: ...
 
-    def receive(self) -> tuple[int, list[Answer] | Loss]:
+    def receive(self) -> tuple[int, Reply]:
         """Waits for the reply to any chunk."""
 
     def close(self) -> None: ...

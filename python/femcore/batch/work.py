@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from femcore.audio import SAMPLE_RATE, Outcome, Segment, read_segments
@@ -17,18 +17,16 @@ from femcore.scoring import conclude
 
 def answer_chunk(
     model: Model, chunk: list[Task], seconds: float, beat: Callable[[], None] = lambda: None
-) -> list[Answer]:
+) -> Iterator[Answer]:
     """Answers tasks until `seconds` have passed, which leaves the rest free for other workers.
 
     `beat` is called whenever some audio has been decoded.
     """
     deadline = time.monotonic() + seconds
-    answers = []
     for task in chunk:
-        answers.append(_Pass(model, task).answer(beat))
+        yield _Pass(model, task).answer(beat)
         if time.monotonic() > deadline:
-            break
-    return answers
+            return
 
 
 def judge(evidence: Evidence, model: Model) -> Part:

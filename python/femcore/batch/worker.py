@@ -1,7 +1,7 @@
 """The main loop of one of our own worker processes. `processes` holds the other end.
 
 The parent sends a model, and then chunks of tasks. The worker sends the model's hash or a
-ModelError, and then for each chunk any number of heartbeats (None) and a list of answers.
+ModelError, and then for each chunk any number of `Interim`s and a list of the other answers.
 """
 
 import gc
@@ -16,7 +16,7 @@ from typing import IO, Any
 
 # Long enough that the parent is all but idle, and short enough that rows appear at once.
 _CHUNK_SECONDS = 0.2
-_BEAT_SECONDS = 0.1
+_BEAT_SECONDS = 0.25
 _PR_SET_PDEATHSIG = 1
 
 
@@ -25,12 +25,14 @@ def serve() -> None:
     _die_with_parent()
     # Imports make many objects and no garbage.
     gc.disable()
+    from femcore.batch.tasks import Answer, Interim
     from femcore.batch.work import answer_chunk
     from femcore.errors import ModelError
     from femcore.model import load_model
 
     gc.freeze()
     gc.enable()
+    ready: list[Answer] = []
     last_sent = 0.0
 
     def send(message: object) -> None:
@@ -40,11 +42,12 @@ def serve() -> None:
             replies.flush()
         except OSError:
             os._exit(0)
+        ready.clear()
         last_sent = time.monotonic()
 
     def beat() -> None:
         if time.monotonic() - last_sent > _BEAT_SECONDS:
-            send(None)
+            send(Interim(ready))
 
     inbox: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
@@ -55,7 +58,9 @@ def serve() -> None:
         os._exit(0)
     send(model.hash)
     while True:
-        send(answer_chunk(model, inbox.get(), _CHUNK_SECONDS, beat))
+        for answer in answer_chunk(model, inbox.get(), _CHUNK_SECONDS, beat):
+            ready.append(answer)
+        send(ready)
 
 
 def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:

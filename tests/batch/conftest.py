@@ -1,0 +1,124 @@
+import os
+import subprocess
+import sys
+from collections import deque
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from batches import write_wav
+from femcore import load_model
+from femcore.audio import read_audio
+from femcore.batch import run
+from femcore.batch.work import answer_chunk
+from femcore.cli import app
+
+
+@pytest.fixture(scope="session")
+def voices(examples):
+    return {name: read_audio(path) for name, path in examples.items()}
+
+
+@pytest.fixture
+def takes(tmp_path, monkeypatch, voices):
+    """Works in an empty folder, and writes a different 3 s take under each name given."""
+    monkeypatch.chdir(tmp_path)
+    made = 0
+
+    def write(*names):
+        nonlocal made
+        for name in names:
+            made += 1
+            voice = voices["john" if made % 2 else "ljspeech"]
+            write_wav(name, voice[made * 400 :][:48_000])
+        return list(names)
+
+    return write
+
+
+class InlineCrew:
+    """Scores in the test's own process, which is far quicker than starting a worker."""
+
+    def __init__(self, model, scored):
+        self._model = load_model(model)
+        self._scored = scored
+        self._chunks = deque()
+
+    def hire(self, count):
+        pass
+
+    def model_hash(self):
+        return self._model.hash
+
+    def capacity(self):
+        return 2
+
+    def send(self, ticket, chunk):
+        self._chunks.append((ticket, chunk))
+
+    def receive(self):
+        ticket, chunk = self._chunks.popleft()
+        self._scored.append(Path(chunk[0].file).name)
+        return ticket, list(answer_chunk(self._model, chunk[:1], 0))
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def batch(takes, monkeypatch):
+    """Runs the command without workers. The result's `scored` names the files that were read."""
+    scored = []
+
+    class Crew(InlineCrew):
+        def __init__(self, model, jobs, timeout):
+            super().__init__(model, scored)
+
+    monkeypatch.setattr(run, "LocalCrew", Crew)
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+
+    def invoke(*arguments, output="out.csv", code=0):
+        scored.clear()
+        command = ["batch", *map(str, arguments), "-o", output]
+        result = CliRunner().invoke(app, command, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        result.scored = sorted(scored)
+        return result
+
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def bytecode(tmp_path_factory):
+    return tmp_path_factory.mktemp("bytecode")
+
+
+@pytest.fixture
+def spawn(takes, tmp_path, monkeypatch, bytecode):
+    """Starts real Python processes with the faults of `faults/`, and kills them afterwards."""
+    folders = [str(Path(__file__).parent / "faults"), os.environ.get("PYTHONPATH")]
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(filter(None, folders)))
+    monkeypatch.setenv("FAULTS_LOG", str(tmp_path / "opened.log"))
+    if sys.dont_write_bytecode:  # or each process might compile every module again
+        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(bytecode))
+    (tmp_path / "opened.log").touch()
+    started = []
+
+    def start(*arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        started.append(subprocess.Popen([sys.executable, *arguments], **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def opened(tmp_path):
+    """Each (name, process id, thread limit) with which a spawned process opened a recording."""
+    return lambda: [line.split() for line in (tmp_path / "opened.log").read_text().splitlines()]

@@ -1,0 +1,32 @@
+"""Put on PYTHONPATH, this makes every Python process misbehave on recordings with certain names."""
+
+import ctypes
+import os
+import signal
+import sys
+import time
+import wave
+from pathlib import Path
+
+
+def on_open(event, arguments):
+    if event != "open" or not str(arguments[0]).endswith(".wav"):
+        return
+    name = Path(arguments[0]).stem
+    with Path(os.environ["FAULTS_LOG"]).open("a") as log:
+        log.write(f"{name} {os.getpid()} {os.environ.get('OMP_NUM_THREADS')}\n")
+    if name == "hang":
+        ctypes.PyDLL(None).sleep(600)  # holds the GIL
+    elif name == "crash":
+        os.kill(os.getpid(), signal.SIGKILL)
+    elif name == "chatty":
+        os.write(1, b"a decoder's own message\n")
+    elif name.startswith("gate"):
+        while not Path(os.environ["FAULTS_LOG"]).with_name("gate-open").exists():
+            time.sleep(0.02)
+    elif name == "slow":
+        read = wave.Wave_read.readframes
+        wave.Wave_read.readframes = lambda *arguments: time.sleep(0.4) or read(*arguments)
+
+
+sys.addaudithook(on_open)

@@ -1,0 +1,218 @@
+import os
+import shutil
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import femcore
+from batches import cells, read_rows, write_table
+from femcore.batch import work
+from femcore.batch.locked_file import LockedFile, OutputError
+from femcore.batch.run import Options, Run
+from femcore.batch.stamps import Stamper
+
+OUT = Path("out.csv")
+HEADER = ["path", "start", "end", "note"]
+
+
+@pytest.mark.parametrize("window", [None, 2.0])
+def test_a_cut_at_any_byte_is_continued(batch, takes, window):
+    takes("a.wav")
+    write_table("t.csv", HEADER, *[["a.wav", "", "", 'é "x",\r\n\ny']] * 2)
+
+    def run():
+        options = Options("default", 1, window, None, None, 30)
+        with closing(Run(["t.csv"], "out.csv", options, print)) as one:
+            list(one.steps())
+        return OUT.read_bytes()
+
+    whole = run()
+    assert len(read_rows()) == (2 if window is None else 4)
+    for size in range(0, len(whole), 1 if window is None else 13):
+        OUT.write_bytes(whole[:size])
+        assert run() == whole, size
+
+
+def test_a_finished_output_is_not_touched(batch, takes):
+    batch(*takes("in/a.wav", "in/b.wav"))
+    before = OUT.read_bytes(), OUT.stat().st_mtime_ns
+    result = batch(Path("in").absolute())
+    assert result.scored == []
+    assert "2 ok (2 already there" in result.stderr
+    assert (OUT.read_bytes(), OUT.stat().st_mtime_ns) == before
+
+
+def test_a_changed_file_is_scored_again_and_other_rows_stay(batch, takes):
+    batch(*takes("a.wav", "b.wav", "unnamed.wav"), "late.wav")
+    before = Path("b.wav").stat()
+    takes("late.wav", "b.wav")
+    if sys.platform != "win32":  # where only the modification time can tell
+        os.utime("b.wav", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert batch("a.wav", "b.wav", "late.wav").scored == ["b.wav", "late.wav"]
+    assert cells(read_rows(), "path", "femininity") == [
+        (name, repr(femcore.score(name).femininity))
+        for name in ("a.wav", "b.wav", "late.wav", "unnamed.wav")
+    ]
+    assert not list(Path().glob(".*"))
+
+
+def test_a_file_that_is_gone_keeps_its_score(batch, takes):
+    batch(*takes("a.wav"))
+    Path("a.wav").unlink()
+    assert "missing" in batch("a.wav").stderr
+    assert cells(read_rows(), "status") == ["ok"]
+
+
+def test_a_file_that_a_worker_could_not_open_is_tried_again(batch, takes, monkeypatch):
+    read = work.read_segments
+    with monkeypatch.context() as unmounted:
+        unmounted.setattr(work, "read_segments", lambda file, *a, **k: read(f"{file}/no", *a, **k))
+        batch(*takes("a.wav"))
+    assert cells(read_rows(), "status") == ["unreadable"]
+    batch("a.wav")
+    assert cells(read_rows(), "status") == ["ok"]
+
+
+def test_the_same_name_in_another_folder_is_another_input(batch, takes, monkeypatch):
+    takes("one/a.wav", "two/a.wav")
+    for folder in ("one", "../two"):
+        monkeypatch.chdir(folder)
+        batch("a.wav", output="../out.csv")
+    assert len(set(cells(read_rows("../out.csv"), "femininity"))) == 2
+
+
+def test_the_output_or_the_whole_project_can_move(batch, takes):
+    batch(*takes("old/a.wav"), output="old/out.csv")
+    shutil.copy("old/out.csv", OUT)
+    assert batch("old").scored == []
+    Path("old").rename("new")
+    assert batch("new", output="new/out.csv").scored == []
+
+
+def test_edited_table_rows_replace_their_old_rows(batch, takes):
+    takes("a.wav", "b.wav", "c.wav", "d.wav", "e.wav")
+    same = ["a.wav", 0, 2, "same"]
+    write_table("other.csv", HEADER, ["a.wav", 0.5, 3, "other table"])
+    write_table(
+        "t.csv",
+        *[HEADER, same, ["a.wav", 1, 2, "moved"], ["b.wav", "", "", "old"]],
+        *[["cc.wav", "", "", "typo"], ["d.wav", "", "", "removed"], ["e.wav", "", "", "shifted"]],
+    )
+    batch("t.csv", "other.csv", "b.wav")
+    write_table(
+        "t.csv",
+        *[HEADER, ["e.wav", "", "", "shifted"], same, ["a.wav", 1, 3, "moved"]],
+        *[["b.wav", "", "", "new"], ["c.wav", "", "", "typo"]],
+    )
+    assert batch("t.csv").scored == ["a.wav", "b.wav", "c.wav"]
+    assert cells(read_rows(), "path", "end", "note") == [
+        ("a.wav", "2.0", "same"),
+        ("a.wav", "3.0", "moved"),
+        ("a.wav", "3.0", "other table"),
+        ("b.wav", "", ""),
+        ("b.wav", "", "new"),
+        ("c.wav", "", "typo"),
+        ("d.wav", "", "removed"),
+        ("e.wav", "", "shifted"),
+    ]
+
+
+def test_new_columns_widen_the_output(batch, takes):
+    batch(*takes("a.wav"))
+    (before,) = read_rows()
+    write_table("t.csv", ["path", "site"], [*takes("b.wav"), "north"])
+    batch("t.csv")
+    first, second = read_rows()
+    assert (first, second["site"]) == (before | {"site": ""}, "north")
+
+
+def test_an_output_that_was_sorted_and_saved_again_is_continued(batch, takes):
+    batch(*takes("a.wav", "b.wav"), "--window", 2)
+    edited = pd.read_csv(OUT).sort_values("start").assign(checked="yes")
+    OUT.write_text(edited.to_csv(index=False, lineterminator="\n").rstrip(), "utf-8-sig")
+    assert batch("a.wav", "b.wav", *takes("c.wav"), "--window", 2).scored == ["c.wav"]
+    assert list(pd.read_csv(OUT).checked.fillna("")) == ["yes"] * 4 + [""] * 2
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda ours: b"path,status,model_hash\r\na.wav,ok,1\r\n", "not an output of femcore"),
+        (lambda ours: b"my notes", "not an output of femcore"),
+        (lambda ours: b'\xff\x00"\n' * 9, "not an output of femcore"),
+        (lambda ours: ours.replace(b",", b";"), "not an output of femcore"),
+        (lambda ours: ours.replace(b"batch_v1", b"batch_v2"), "upgrade femcore"),
+        (lambda ours: ours + b"a note\r\n", "row 4 was not written by"),
+        (lambda ours: ours.replace(b"a.wav", b'"a.wav'), "row 2 was not written by"),
+        (lambda ours: ours.replace(femcore.load_model().hash.encode(), b"f00")[:-9], "another mod"),
+    ],
+)
+def test_a_file_that_is_not_ours_to_continue_is_left_intact(batch, takes, edit, cause):
+    batch(*takes("a.wav", "b.wav"))
+    content = edit(OUT.read_bytes())
+    OUT.write_bytes(content)
+    assert cause in batch(*takes("a.wav"), code=2).stderr
+    assert OUT.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("", "--window 2"),
+        ("--window 2", "--window 1"),
+        ("--by note", ""),
+        ("--by note", "--by end"),
+    ],
+)
+def test_other_options_are_refused(batch, takes, first, second):
+    write_table("t.csv", HEADER, [*takes("a.wav"), 0, 3, "x"])
+    batch("t.csv", *first.split())
+    before = OUT.read_bytes()
+    assert "other options" in batch("t.csv", *second.split(), code=2).stderr
+    assert OUT.read_bytes() == before
+
+
+def test_the_lock_survives_replacing_the_file(takes):
+    with closing(LockedFile("out.csv")) as file:
+        for content in (b"one", b"two"):
+            file.replace([content])
+            with pytest.raises(OutputError, match="another femcore batch"):
+                LockedFile("out.csv")
+        file.append(b" more")
+    assert OUT.read_bytes() == b"two more"
+    LockedFile("out.csv").close()
+
+
+def test_a_failure_while_dropping_stale_rows_loses_nothing(batch, takes, monkeypatch):
+    batch(*takes("a.wav", "b.wav"))
+    before = OUT.read_bytes()
+
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match=r"No space.*out\.csv"):
+        batch(*takes("a.wav"))
+    assert OUT.read_bytes() == before
+    assert not list(Path().glob(".*"))
+
+
+def test_an_output_of_version_1_is_continued(batch, takes, monkeypatch):
+    """The stored file must never be written again: a new format gets a file of its own."""
+    stored = Path(__file__).with_name("output-v1.csv")
+    shutil.copy(stored, OUT)
+    monkeypatch.setattr(femcore.load_model(), "hash", "1" * 64)
+    monkeypatch.setattr(Stamper, "_state", lambda self, file: (96_044, 1, 2))
+    rows = [["in/a.wav", "", "", "=x"], ["in/a.wav", 0.5, 3, "é"]]
+    write_table("t.csv", HEADER, *rows, ["in/a.wav", 1, 2, "before"])
+    assert batch(*takes("b.wav"), "t.csv").scored == []
+
+    write_table("t.csv", HEADER, *rows, [*takes("in/a.wav"), 1, 2, "after"])
+    assert batch("t.csv").scored == ["a.wav"]
+    *kept, new = read_rows()
+    old = [row for row in read_rows(stored) if row["note"] != "before"]
+    assert [{name: row[name] for name in old[0]} for row in kept] == old
+    assert new["note"] == "after"

@@ -1,0 +1,98 @@
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import closing
+from itertools import count, islice
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+import femcore
+from batches import write_table
+
+
+@pytest.fixture
+def threads():
+    with ThreadPoolExecutor(2) as executor:
+        yield executor
+
+
+@pytest.mark.parametrize("kind", ["own", "threads", "processes"])
+def test_results_come_in_order_and_equal_score(spawn, takes, kind):
+    names = takes(*(f"{number}.wav" for number in range(6)))
+    paths = [Path(names[0]), "gone.wav", *names[::-1], "https://example.invalid/a.wav"]
+    spawning = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, spawning) if kind == "processes" else ThreadPoolExecutor(3) as pool:
+        executor = None if kind == "own" else pool
+        results = list(femcore.score_many(paths, model="paper", jobs=2, executor=executor))
+        assert pool.submit(int).result() == 0
+    assert [result.path for result in results] == list(map(str, paths))
+    assert (results[1].status, results[1].message) == ("unreadable", "gone.wav: no such file")
+    assert "it is a URL" in results[-1].message
+    for result in [results[0], *results[2:-1]]:
+        assert result.score == femcore.score(result.path, model="paper")
+
+
+def test_it_is_lazy_and_reads_a_bounded_way_ahead(takes, threads):
+    drawn = count()
+    endless = (f"{next(drawn)}.wav" for _ in count())
+    with closing(femcore.score_many(endless, executor=threads)) as results:
+        assert next(drawn) == 0
+        next(results)
+        assert next(drawn) < 20
+        assert len(list(islice(results, 5000))) == 5000
+        assert next(drawn) < 5000 + 1100
+
+
+def test_closing_it_ends_its_workers(spawn, takes):
+    before = set(psutil.Process().children())
+    results = femcore.score_many(takes("a.wav", "gate.wav"), jobs=1)
+    assert next(results).status == "ok"
+    assert len(set(psutil.Process().children()) - before) == 1
+    results.close()
+    assert set(psutil.Process().children()) <= before
+
+
+def test_a_script_needs_no_main_guard_and_may_leave_results_unread(spawn, takes):
+    takes("a.wav", "gate.wav")
+    Path("script.py").write_text(
+        "import femcore\n"
+        "print('once')\n"
+        "results = femcore.score_many(['a.wav', 'gate.wav'], jobs=1)\n"
+        "print(next(results).status)\n"
+    )
+    assert spawn("script.py").communicate(timeout=300) == ("once\nok\n", "")
+
+
+def test_folders_tables_and_frames_keep_their_order(takes, threads, caplog):
+    takes("in/b.wav", "in/a.wav")
+    Path("in/notes.txt").touch()
+    rows = [["in/b.wav", 2, "007"], ["in/a.wav", 3, "7"], ["in/b.wav", 2.5, "007"]]
+    write_table("t.csv", ["path", "end", "speaker"], *rows)
+    frame = pd.DataFrame(rows, columns=["path", "end", "speaker"])
+    results = list(femcore.score_many(["in", "t.csv", frame], executor=threads))
+    assert [Path(result.path).name for result in results[:2]] == ["a.wav", "b.wav"]
+    assert [[one.path, one.end, one.columns["speaker"]] for one in results[2:]] == rows * 2
+    assert results[2].score == femcore.score("in/b.wav", end=2)
+    assert "skipped 1 .txt" in caplog.text
+
+    pooled = femcore.score_many(frame, by="speaker", executor=threads)
+    assert [one.to_dict()["speaker"] for one in pooled] == ["007", "7"]
+    windows = femcore.score_many("in/a.wav", window=2, executor=threads)
+    assert [(one.start, one.end) for one in windows] == [(0, 2), (2, 3)]
+
+
+def test_a_wrong_call_fails_at_once():
+    with pytest.raises(ValueError, match="jobs"):
+        femcore.score_many([], jobs=0)
+    with pytest.raises(femcore.ModelError):
+        femcore.score_many([], model="no such model")
+    assert list(femcore.score_many([])) == []
+
+
+def test_a_broken_executor_is_an_error_and_not_a_result(spawn, takes):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        results = femcore.score_many(takes("crash.wav"), executor=pool)
+        with pytest.raises(femcore.FemcoreError, match="BrokenProcessPool"):
+            next(results)

@@ -1,0 +1,141 @@
+import os
+import signal
+import sys
+from pathlib import Path
+from select import select
+
+import numpy as np
+import psutil
+import pytest
+
+import femcore
+from batches import cells, read_rows, wait_until, write_table, write_wav
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+
+BATCH = ["-m", "femcore", "batch", "-o", "out.csv"]
+
+
+def finish(process, code=0):
+    messages = process.communicate(timeout=300)[1]
+    assert process.returncode == code, messages
+    assert "Traceback" not in messages
+    return messages
+
+
+def scores(names):
+    return sorted((name, repr(femcore.score(name).femininity)) for name in names)
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def opener(opened, name):
+    """Waits until a worker has opened the recording, and gives its process id."""
+    return wait_until(lambda: next((int(pid) for one, pid, _ in opened() if one == name), None))
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_workers_have_one_thread_and_give_the_scores_of_score(spawn, takes, opened, jobs):
+    names = takes("chatty.wav", *(f"{number}.wav" for number in range(9)))
+    finish(spawn(*BATCH, ".", "--jobs", jobs))
+    assert cells(read_rows(), "path", "femininity") == scores(names)
+    assert len(opened()) == len(names)
+    assert {threads for *_, threads in opened()} == {"1"}
+
+
+def test_a_hang_or_a_crash_costs_one_row_and_a_slow_file_none(spawn, takes, voices):
+    names = takes("a.wav", "b.wav", "crash.wav", "c.wav", "hang.wav", "d.wav")
+    write_wav("slow.wav", np.tile(voices["john"], 9))
+    # All the time that it takes passes before its one segment starts.
+    write_table("t.csv", ["path", "start"], *([name, ""] for name in names), ["slow.wav", 145])
+    finish(spawn(*BATCH, "t.csv", "--jobs", "1", "--timeout", "2"))
+    failed = [row for row in read_rows() if row["status"] != "ok"]
+    assert cells(failed, "path", "status") == [("crash.wav", "unreadable"), ("hang.wav", "timeout")]
+    assert "crashed (Killed" in failed[0]["message"]
+    assert len(read_rows()) == 7
+
+
+def test_a_finished_row_does_not_wait_for_a_long_file(spawn, takes, voices):
+    write_wav("slow.wav", np.tile(voices["john"], 60))
+    process = spawn(*BATCH, *takes("a.wav", "b.wav"), "slow.wav", "--jobs", "1")
+    wait_until(lambda: Path("out.csv").exists() and len(read_rows()) >= 2)
+    assert (process.poll(), cells(read_rows(), "path")) == (None, ["a.wav", "b.wav"])
+
+
+def test_a_worker_that_is_killed_once_costs_nothing(spawn, takes, opened):
+    names = takes("a.wav", "gate.wav", "b.wav")
+    process = spawn(*BATCH, *names, "--jobs", "1")
+    os.kill(opener(opened, "gate"), signal.SIGKILL)
+    Path("gate-open").touch()
+    finish(process)
+    assert cells(read_rows(), "path", "femininity") == scores(names)
+
+
+@pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_a_stopped_run_takes_its_workers_along_and_resumes(spawn, takes, opened, name, code):
+    stuck = "hang" if sys.platform == "linux" else "gate"
+    names = takes("a.wav", "b.wav", f"{stuck}.wav", "c.wav")
+    process = spawn(*BATCH, *names, "--jobs", "1", process_group=0)
+    worker = opener(opened, stuck)
+    wait_until(read_rows)
+    assert "another femcore batch" in finish(spawn(*BATCH, "a.wav"), 2)
+    os.killpg(process.pid, getattr(signal, name))
+    finish(process, code)
+    wait_until(lambda: has_ended(worker))
+
+    names.remove(f"{stuck}.wav")
+    finish(spawn(*BATCH, *names, "--jobs", "1"))
+    assert cells(read_rows(), "path", "femininity") == scores(names)
+    assert [one for one, *_ in opened()].count("a") == 1
+
+
+def test_a_full_disk_leaves_whole_rows(spawn, takes):
+    names = takes(*(f"{number}.wav" for number in range(8)))
+    limited = (
+        "import resource, sys; from femcore.cli import main; "
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (1200, 1200)); main()"
+    )
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    process = spawn("-c", limited, *BATCH[2:], *names, "--jobs", "1", env=environment)
+    assert "out.csv: File too large" in finish(process, 1)
+    assert 0 < len(read_rows()) < len(names)
+    finish(spawn(*BATCH, *names, "--jobs", "1"))
+    assert cells(read_rows(), "path", "femininity") == scores(names)
+
+
+def test_a_bad_model_is_refused_before_the_output_is_made(spawn, takes):
+    Path("bad.femcore").write_text("no model")
+    process = spawn(*BATCH, *takes("a.wav"), "--model", "bad.femcore")
+    assert "bad.femcore: not a femcore model" in finish(process, 1)
+    assert not Path("out.csv").exists()
+
+
+def test_the_parent_loads_nothing_heavy_and_workers_ignore_the_current_folder(spawn, takes):
+    Path("numpy.py").write_text("raise SystemExit('a file of the archive was run')")
+    script = (
+        "import atexit, sys; from femcore.cli import main; "
+        "atexit.register(lambda: print({'numpy', 'rich', 'pydantic'} & set(sys.modules))); main()"
+    )
+    process = spawn("-P", "-c", script, *BATCH[2:], *takes("a.wav"))
+    assert process.communicate(timeout=300)[0] == "set()\n"
+    assert cells(read_rows(), "status") == ["ok"]
+
+
+def test_a_terminal_gets_a_progress_bar(spawn, takes):
+    reader, terminal = os.openpty()
+    environment = os.environ | {"TERM": "xterm"}
+    process = spawn(*BATCH, *takes("a.wav"), stderr=terminal, env=environment)
+    shown = b""
+    while b"1 ok" not in shown:
+        assert process.poll() in (None, 0)
+        if select([reader], [], [], 1)[0]:
+            shown += os.read(reader, 4096)
+    os.close(reader)
+    os.close(terminal)
+    assert b"h of audio," in shown
+    assert b"left" in shown
