@@ -116,7 +116,7 @@ NOT_SPEECH = {
     "trio": lambda: melody(6, 110) + melody(6, 220) + melody(6, 330),
     "siren": lambda: buzz(400 + 150 * np.sin(4 * clock(6))),
     "beeps": lambda: buzz(np.full(5 * RATE, 440), 3) * (clock(5) % 0.5 < 0.25),
-    "motor": lambda: over(buzz(90 + 30 * clock(5), 30), noise(5), 8),
+    "steady buzz": lambda: buzz(np.full(3 * RATE, 120), 15) + 0.001 * noise(3),
 }
 VOICES = {
     "very high": lambda x: revoiced(x, hz=480),
@@ -140,6 +140,11 @@ VOICES = {
 def test_other_sounds_are_refused(sound):
     with pytest.raises(femcore.NoSpeechError, match="does not sound like speech"):
         score(NOT_SPEECH[sound]())
+
+
+def test_a_rising_motor_is_refused_though_it_may_pass_for_a_held_note():
+    with pytest.raises(femcore.NoSpeechError, match=r"like a held vowel or note|a machine"):
+        score(over(buzz(90 + 30 * clock(5), 30), noise(5), 8))
 
 
 @pytest.mark.parametrize("samples", [np.zeros(3 * RATE), 0.1 * noise(3), np.zeros(10)])

@@ -9,6 +9,8 @@ from femcore.screening.verdict import LEAST_VOICED_SECONDS, Screening
 
 _MOMENTS = 96
 _LEAST_WHISPER_FRAMES = FRAME_RATE
+_PLAIN_VOWEL = 3.5  # log odds against a machine or an instrument
+_LEAST_WAVER = 0.0003  # of the pitch
 
 # Mel bands: about 150 to 3,500 Hz, 1,700 to 3,000 Hz, and 5,500 to 6,900 Hz.
 _VOICE, _MIDDLE, _TREBLE = slice(1, 30), slice(20, 28), slice(35, 39)
@@ -35,11 +37,17 @@ def judge(speech: Speech) -> tuple[Screening, float]:
         return Screening(usable=False, whispered=frames), lead
     # With less voice there is too little to judge, and pooled takes may still add up to enough.
     if sound != "speech" and voiced >= LEAST_VOICED_SECONDS * FRAME_RATE:
-        if sound == "vowel":
+        plainly_a_vowel = odds[SOUNDS.index("vowel")] - odds[SOUNDS.index("other")] > _PLAIN_VOWEL
+        if sound == "vowel" and (plainly_a_vowel or _wavers(speech.frames.f0[speech.voiced])):
             return Screening(usable=False, held=voiced), lead
         return Screening(usable=False, not_speech=voiced), lead
     noisy, narrow = _faults(spectra)
     return Screening(noisy=voiced * noisy, narrow=voiced * narrow), lead
+
+
+def _wavers(f0: Floats) -> bool:
+    """No throat holds a pitch as still as a machine does."""
+    return bool(np.median(np.abs(f0 / np.median(f0) - 1)) > _LEAST_WAVER)
 
 
 def _faults(spectra: Floats) -> tuple[bool, bool]:
