@@ -1,5 +1,6 @@
 """Runs on the workers of a Dask scheduler."""
 
+import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,6 +24,9 @@ class DaskCrew(ExecutorCrew):
             import distributed
         except ImportError:
             raise FemcoreError("a scheduler needs Dask: pip install 'femcore[dask]'") from None
+        # It logs tracebacks for the failures that `receive` reports in one line.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         connect: Any = distributed.Client
         try:
             self._client = connect(address, set_as_default=False)

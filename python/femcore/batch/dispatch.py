@@ -36,6 +36,7 @@ def dispatch(
     flying: dict[int, list[_Item[_T]]] = {}
     due: deque[_Item[_T]] = deque()
     read = given = tickets = 0
+    chunk_size = _MOST_IN_CHUNK
     while True:
         capacity = crew.capacity()
         ahead = min(capacity + given, 2 * capacity * _MOST_IN_CHUNK)
@@ -46,7 +47,7 @@ def dispatch(
                 due.append(waiting[-1])
         while waiting and len(flying) < capacity:
             tickets += 1
-            flying[tickets] = _take_chunk(waiting, len(waiting) // capacity)
+            flying[tickets] = _take_chunk(waiting, min(chunk_size, len(waiting) // capacity))
             crew.send(tickets, [item.task for item in flying[tickets]])
 
         # Answers go out only now, so that the workers are busy while the caller handles them.
@@ -71,12 +72,14 @@ def dispatch(
             flying[ticket] = chunk[len(answers) :]
         else:
             waiting.extendleft(reversed(chunk[len(answers) :]))
+            # Long recordings would otherwise be sent out and handed back over and over.
+            chunk_size = min(2 * max(len(answers), 1), _MOST_IN_CHUNK)
 
 
 def _take_chunk(waiting: deque[_Item[_T]], size: int) -> list[_Item[_T]]:
     chunk = [waiting.popleft()]
     if not chunk[0].suspect:
-        while len(chunk) < min(size, _MOST_IN_CHUNK) and not waiting[0].suspect:
+        while len(chunk) < size and not waiting[0].suspect:
             chunk.append(waiting.popleft())
     return chunk
 

@@ -1,7 +1,7 @@
 """Other people's workers: any `concurrent.futures` executor, or a Dask cluster."""
 
 import pickle
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from functools import lru_cache, partial
 from queue import SimpleQueue
 
@@ -50,6 +50,8 @@ class ExecutorCrew:
             return ticket, future.result()
         except FemcoreError:
             raise
+        except CancelledError:
+            raise FemcoreError("the work was cancelled, or its scheduler was lost") from None
         except Exception as error:
             # Dask's verdict on a task that was running each time that a worker died.
             if type(error).__name__ == "KilledWorker":

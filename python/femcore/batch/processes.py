@@ -150,7 +150,8 @@ class LocalCrew:
         for _ in self._drivers:
             self._requests.put(None)
         if not sys.is_finalizing():  # by then, the threads no longer run
-            for driver in self._drivers:
+            # The garbage collector may close a forgotten crew from any thread.
+            for driver in set(self._drivers) - {threading.current_thread()}:
                 driver.join(_TICK_SECONDS * 8)
 
     def _drive(self, seat: int) -> None:

@@ -1,5 +1,6 @@
 """`femcore batch`."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from femcore.cli.shared import ModelOption, check_output, complain, wrong_call
+from femcore.errors import FemcoreError
 
 if TYPE_CHECKING:
     from femcore.batch.run import Run, Step
@@ -52,6 +54,7 @@ def batch(
 
     os.environ.update(ONE_THREAD)  # reading a table loads NumPy here too
     check_output(output, model)
+    gc.disable()  # listing the inputs makes many objects and no garbage
     try:
         with wrong_call():
             check_options(jobs, window, by, timeout)
@@ -62,11 +65,14 @@ def batch(
     except OutputError as error:
         complain(error)
         raise typer.Exit(2) from None
+    finally:
+        gc.freeze()
+        gc.enable()
     with closing(run):
         try:
             steps = _with_bar(run.steps()) if sys.stderr.isatty() else run.steps()
             seconds = sum(step.seconds for step in steps)
-        except (KeyboardInterrupt, OSError):
+        except (KeyboardInterrupt, OSError, FemcoreError):
             complain("stopped early; the same command continues from here")
             raise
     print(f"{output}: {_summary(run, seconds)}", file=sys.stderr)
