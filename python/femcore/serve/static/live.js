@@ -21,7 +21,14 @@ export class LiveView {
 
   constructor() {
     element("pitch").textContent = "–";
+    element("elapsed").textContent = "0:00";
+    element("level").value = element("level").min;
     this.#drawTrace(0);
+  }
+
+  /** Whether the level has ever been more than quiet. */
+  get heardSound() {
+    return this.#soundAt > -Infinity;
   }
 
   update(recorder, peak) {

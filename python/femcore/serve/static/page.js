@@ -4,11 +4,16 @@ import { Recorder } from "./recorder.js";
 import { post } from "./server.js";
 import settings from "./settings.js";
 
+const NEARLY_SILENT =
+  "The microphone was silent or nearly so. Check that it is not muted, and that the browser " +
+  "uses the right one.";
+
 const element = (id) => document.getElementById(id);
 
 /** Each has a `record` as in the saved file, and a `player` unless it was loaded from one. */
 let takes = [];
 let recorder = null;
+let live = null;
 let drawings = 0;
 let queue = Promise.resolve();
 
@@ -45,8 +50,8 @@ function clearMessages() {
 }
 
 /** Runs jobs in turn, so that takes keep their order. */
-function attempt(failure, job) {
-  queue = queue.then(job).catch((error) => complain(`${failure}: ${error.message}.`));
+function attempt(failure, job, advice = "") {
+  queue = queue.then(job).catch((error) => complain(`${failure}: ${error.message}. ${advice}`));
 }
 
 function showOptions() {
@@ -108,12 +113,12 @@ function requireSize(file, megabytes) {
   if (file.size > megabytes * 1e6) throw new Error(`it is larger than ${megabytes} MB`);
 }
 
-function addTake(audio, name, date) {
-  attempt(`${name ? `“${name}”` : "That take"} was not scored`, async () => {
+function addTake(audio, name, advice) {
+  const job = async () => {
     requireRoom(1);
     requireSize(audio, settings.mostMegabytes);
     say("Listening to the take…");
-    const record = { ...(await (await post("take", audio)).json()), name, date };
+    const record = { ...(await (await post("take", audio)).json()), name, date: today() };
     const player = Object.assign(new Audio(URL.createObjectURL(audio)), { controls: true });
     // femcore reads some formats that browsers cannot play.
     player.onerror = () => (player.hidden = true);
@@ -121,7 +126,8 @@ function addTake(audio, name, date) {
     await draw();
     say(`Take ${takes.length} is ready.`);
     element("results").querySelector(".facts")?.scrollIntoView({ block: "nearest" });
-  });
+  };
+  attempt(`${name ? `“${name}”` : "That take"} was not scored`, job, advice);
 }
 
 function loadScores(file) {
@@ -149,7 +155,7 @@ function addFiles(files) {
   clearMessages();
   for (const file of files) {
     if (file.type === "application/json") loadScores(file);
-    else addTake(file, file.name.toWellFormed(), today());
+    else addTake(file, file.name.toWellFormed());
   }
 }
 
@@ -170,7 +176,7 @@ async function startRecording() {
   for (const { player } of takes) player?.pause();
   say("Waiting for the microphone…");
   element("record").setAttribute("aria-disabled", "true");
-  const live = new LiveView();
+  live = new LiveView();
   const onBlock = (peak) => {
     if (!recorder) return;
     live.update(recorder, peak);
@@ -191,7 +197,7 @@ function stopRecording() {
   const audio = recorder.stop();
   recorder = null;
   showRecording(false);
-  addTake(audio, "", today());
+  addTake(audio, "", live.heardSound ? "" : NEARLY_SILENT);
 }
 
 function onChoice(button, input, use) {
