@@ -13,7 +13,7 @@ from femcore.features import FrontEnd
 from femcore.features.reference import define_filters
 from femcore.model import BUNDLED_FOLDER
 from femcore.tables import read_background
-from femcore.training.background import fit_background
+from femcore.training.background import BackgroundMixtures, fit_background, fit_envelope_mixture
 from femcore.training.takes import no_progress
 
 SEED = 0
@@ -26,13 +26,13 @@ def table(path, *splits):
 
 def main(data):
     unrated = [table(data / name / "index.csv", "background") for name in ("readers", "languages")]
-    background = fit_background(
-        read_background(pd.concat(unrated)[["path", "sex"]], need_sex=True),
-        FrontEnd("native", *define_filters()),
-        ["spectrum", "pitch"],
-        ["all", "F", "M"],
-        seed=SEED,
-        progress=no_progress,
+    recordings = read_background(pd.concat(unrated)[["path", "sex"]], need_sex=True)
+    front_end = FrontEnd("native", *define_filters())
+    options = {"seed": SEED, "progress": no_progress}
+    background = BackgroundMixtures(
+        front_end,
+        fit_background(recordings, front_end, ["spectrum", "pitch"], ["all", "F", "M"], **options),
+        fit_envelope_mixture(recordings, front_end, **options),
     )
     (BUNDLED_FOLDER / "background.femcore").write_bytes(background.encode())
     ratings = table(data / "readers/ratings.csv", "background", "train")

@@ -38,7 +38,7 @@ for stage, owner, name in [
     ("mel", _core.MelAnalyser, "push"),
     ("pitch", _core.PitchTracker, "push"),
     ("screening", evidence, "find_speech"),
-    ("screening", evidence, "screen"),
+    ("screening", evidence, "sift"),
     ("estimator", estimator, "analyse"),
     ("estimator", evidence.Passage, "evidence"),
     ("estimator", estimator, "estimate"),

@@ -139,8 +139,45 @@ void accumulate(const float* values, int count, int dimensions, const float* pos
   }
 }
 
+template <int kRows>
+void project_rows(const float* frames, int dimensions, const float* posteriors, std::size_t width,
+                  const float* map, float* out) {
+  Vec result[kRows] = {};
+  for (std::size_t k = 0; k < width; k += kLanes) {
+    Vec total[kRows];
+#pragma GCC unroll 8
+    for (int row = 0; row < kRows; ++row) total[row] = load(map + k);
+    for (int d = 0; d < dimensions; ++d) {
+      const Vec slope = load(map + (d + 1) * width + k);
+#pragma GCC unroll 8
+      for (int row = 0; row < kRows; ++row) total[row] += frames[row * dimensions + d] * slope;
+    }
+#pragma GCC unroll 8
+    for (int row = 0; row < kRows; ++row) {
+      result[row] += total[row] * load(posteriors + row * width + k);
+    }
+  }
+  for (int row = 0; row < kRows; ++row) {
+    out[row] = across_lanes(result[row], [](Vec a, Vec b) { return a + b; })[0];
+  }
+}
+
+void project(const float* frames, int count, int dimensions, const float* posteriors, int width,
+             const float* map, float* out) {
+  constexpr int kRows = kLanes == 16 ? 8 : 6;
+  const std::size_t stride = width, length = dimensions;
+  int t = 0;
+  for (; t + kRows <= count; t += kRows) {
+    project_rows<kRows>(frames + t * length, dimensions, posteriors + t * stride, stride, map,
+                        out + t);
+  }
+  for (; t < count; ++t) {
+    project_rows<1>(frames + t * length, dimensions, posteriors + t * stride, stride, map, out + t);
+  }
+}
+
 }  // namespace
 
-const GmmKernels gmm_kernels_table{posteriors, accumulate};
+const GmmKernels gmm_kernels_table{posteriors, accumulate, project};
 
 }  // namespace femcore::FEMCORE_LEVEL

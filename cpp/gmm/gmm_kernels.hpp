@@ -25,6 +25,9 @@ struct GmmKernels {
   // moments[d][k] += sum over t of values[t][d] posteriors[t][k].
   void (*accumulate)(const float* values, int count, int dimensions, const float* posteriors,
                      int width, double* moments);
+  // out[t] = sum over k of posteriors[t][k] (map[0][k] + sum over d of frames[t][d] map[1 + d][k]).
+  void (*project)(const float* frames, int count, int dimensions, const float* posteriors,
+                  int width, const float* map, float* out);
 };
 
 FEMCORE_DECLARE_KERNELS(GmmKernels, gmm_kernels)

@@ -26,4 +26,8 @@ Statistics collect_statistics(const Mixture& mixture, FrameView frames, Moments 
 std::vector<double> adapt_means(const MixtureParameters& prior, const double* counts,
                                 const double* sums, double relevance);
 
+// Each frame's share of a linear function of the statistics, whose coefficients are
+// map[component][0] for the counts and map[component][1 + dimension] for the sums.
+void project_frames(const Mixture& mixture, FrameView frames, const float* map, float* out);
+
 }  // namespace femcore

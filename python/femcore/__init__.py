@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from femcore.scoring import Score, score
     from femcore.timelines import Timeline, timeline
     from femcore.training import CrossValidation, cross_validate, train
+    from femcore.training.calibration import Calibration, calibrate
 
 __version__ = "0.1.0"
 
 __all__ = [
     "AudioError",
+    "Calibration",
     "Change",
     "CrossValidation",
     "FemcoreError",
@@ -27,6 +29,7 @@ __all__ = [
     "Score",
     "TableError",
     "Timeline",
+    "calibrate",
     "compare",
     "cross_validate",
     "features",
@@ -42,7 +45,9 @@ __all__ = [
 # Names load on first use, so that each command starts with only what it needs.
 _HOMES = {
     "Change": "comparison",
+    "Calibration": "training.calibration",
     "CrossValidation": "training",
+    "calibrate": "training.calibration",
     "Model": "model",
     "Score": "scoring",
     "Timeline": "timelines",

@@ -9,7 +9,7 @@ import numpy as np
 from femcore.arrays import Doubles, Floats, Mask
 from femcore.features import Frames, PassageStream, PitchHistogram, find_speech
 from femcore.model import Model
-from femcore.screening import Screening, screen
+from femcore.screening import Screening, sift
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +40,7 @@ class Passage:
     """About a minute of speech, normalised as a whole, from which any part's evidence is drawn."""
 
     def __init__(self, frames: Frames, model: Model) -> None:
-        self.speech = find_speech(frames)
-        self.screening = screen(self.speech)
+        self.speech, self.screening = sift(find_speech(frames))
         self._collect = model.estimator.analyse(self.speech)
 
     def evidence(self, chosen: Mask | None = None) -> Evidence:

@@ -7,20 +7,23 @@ from functools import cache
 from pathlib import Path
 
 from femcore import storage
+from femcore.arrays import Doubles
 from femcore.atomic import write_atomically
 from femcore.errors import ModelError
 from femcore.estimators.base import Estimator, Method
 from femcore.estimators.likelihood import LikelihoodEstimator
+from femcore.estimators.steady import SteadyEstimator
 from femcore.estimators.supervector import SupervectorEstimator
 from femcore.features import FrontEnd
 from femcore.storage import Record
 
 BUNDLED_FOLDER = Path(__file__).parent / "models"
-_BUNDLED = {"default": "paper.femcore", "paper": "paper.femcore"}
+_BUNDLED = {"default": "default.femcore", "paper": "paper.femcore"}
 
 _READERS: dict[Method, Callable[[Record], Estimator]] = {
     "likelihood": LikelihoodEstimator.from_record,
     "supervector": SupervectorEstimator.from_record,
+    "steady": SteadyEstimator.from_record,
 }
 
 
@@ -48,6 +51,12 @@ class Model:
             estimator=estimator.to_record(),
         )
         return cls(storage.encode("model", record), estimator.method)
+
+    @property
+    def voices(self) -> Doubles | None:
+        """For a steady model, the shares (24, 24) of its training voices by pitch and by timbre
+        score, from -3 to +3 in steps of 0.25."""
+        return self.estimator.voices if isinstance(self.estimator, SteadyEstimator) else None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model's file. A failure leaves an existing file as it was."""

@@ -9,6 +9,7 @@ import typer
 
 from femcore import __version__
 from femcore.cli.batch import batch
+from femcore.cli.calibrate import calibrate
 from femcore.cli.evaluate import evaluate
 from femcore.cli.phones import phones
 from femcore.cli.report import report
@@ -26,6 +27,7 @@ app.command()(report)
 app.command()(serve)
 app.command()(train)
 app.command()(evaluate)
+app.command()(calibrate)
 app.command()(phones)
 
 

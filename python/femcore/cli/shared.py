@@ -18,6 +18,9 @@ FeaturesName = Literal["pitch", "spectrum", "both"]
 ModelOption = Annotated[
     str, typer.Option("--model", metavar="M", help="A model file, or default or paper.")
 ]
+ModelOutputOption = Annotated[
+    Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 RatingsArgument = Annotated[
     Path, typer.Argument(metavar="RATINGS", help="A table with path, speaker and rating.")

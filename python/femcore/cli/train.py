@@ -1,6 +1,5 @@
 """`femcore train`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,6 +9,7 @@ from femcore.cli.shared import (
     FeaturesName,
     FrontEndOption,
     MethodName,
+    ModelOutputOption,
     RatingsArgument,
     ScaleOption,
     check_output,
@@ -20,9 +20,9 @@ from femcore.cli.shared import (
 
 def train(
     ratings: RatingsArgument,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="File to write.")],
+    output: ModelOutputOption,
     background: BackgroundOption = None,
-    method: Annotated[MethodName, typer.Option(help="How to estimate.")] = "supervector",
+    method: Annotated[MethodName, typer.Option(help="How to estimate.")] = "steady",
     features: Annotated[FeaturesName, typer.Option(help="What to listen to.")] = "both",
     front_end: FrontEndOption = "native",
     scale: ScaleOption = None,

@@ -13,13 +13,13 @@ _BINS = 4 * _BINS_PER_OCTAVE
 
 @dataclass(frozen=True, eq=False)
 class PitchHistogram:
-    counts: Integers
+    counts: Integers | Doubles
 
     @classmethod
-    def of(cls, f0: Floats) -> "PitchHistogram":
+    def of(cls, f0: Floats, weights: Floats | None = None) -> "PitchHistogram":
         """From the F0 of voiced frames, in Hz."""
         bins = (np.log2(f0 * (1 / _LOWEST_HZ)) * _BINS_PER_OCTAVE).astype(np.intp)
-        return cls(np.bincount(np.minimum(np.maximum(bins, 0), _BINS - 1), minlength=_BINS))
+        return cls(np.bincount(np.minimum(np.maximum(bins, 0), _BINS - 1), weights, _BINS))
 
     def __add__(self, other: "PitchHistogram") -> "PitchHistogram":
         return PitchHistogram(self.counts + other.counts)

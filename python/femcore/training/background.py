@@ -17,10 +17,12 @@ from femcore.estimators.mixture import Mixture
 from femcore.estimators.supervector import Supervectors
 from femcore.features import FRAME_RATE, FrontEnd, FrontEndKind
 from femcore.features.cepstra import DIMENSIONS, Stream, stream_features
+from femcore.features.envelope import EnvelopeSettings
 from femcore.gmm import ConvergenceWarning, DiagonalGMM
 from femcore.model import BUNDLED_FOLDER, read_model_file
 from femcore.storage import Record
 from femcore.tables import Background
+from femcore.training.steady.channels import random_channel
 from femcore.training.takes import Progress, read_speech
 
 Group = Literal["all", "F", "M"]
@@ -37,6 +39,8 @@ _VARIANCE_FLOORS: dict[Stream, float] = {"spectrum": 0.01, "pitch": 0.1}
 class BackgroundMixtures:
     front_end: FrontEnd
     mixtures: dict[tuple[Stream, Group], Mixture]
+    envelope: Mixture
+    """For the steady method."""
 
     def likelihoods(self, streams: Sequence[Stream]) -> Likelihoods:
         return Likelihoods({s: (self.mixtures[s, "F"], self.mixtures[s, "M"]) for s in streams})
@@ -46,6 +50,7 @@ class BackgroundMixtures:
 
     def encode(self) -> bytes:
         mixtures = {f"{s}_{group}": one.to_record() for (s, group), one in self.mixtures.items()}
+        mixtures["envelope"] = self.envelope.to_record()
         return storage.encode(
             "background", Record(front_end=self.front_end.to_record(), **mixtures)
         )
@@ -61,7 +66,9 @@ def bundled_background(kind: FrontEndKind) -> BackgroundMixtures:
         for group in get_args(Group)
     }
     front_end = replace(FrontEnd.from_record(record.record("front_end")), kind=kind)
-    return BackgroundMixtures(front_end, mixtures)
+    dimensions = EnvelopeSettings.define(front_end.filterbank).dimensions
+    envelope = Mixture.from_record(record.record("envelope"), dimensions)
+    return BackgroundMixtures(front_end, mixtures, envelope)
 
 
 class FrameSample:
@@ -115,7 +122,7 @@ def fit_background(
     *,
     seed: int,
     progress: Progress,
-) -> BackgroundMixtures:
+) -> dict[tuple[Stream, Group], Mixture]:
     """Streams the recordings and samples their frames, so the corpus may exceed memory."""
     samples = {(stream, group): FrameSample(seed) for stream in streams for group in groups}
     recordings = zip(table.paths, table.sexes, strict=True)
@@ -126,8 +133,23 @@ def fit_background(
                 for group in groups:
                     if group in ("all", sex):
                         samples[stream, group].add(rows[counted])
-    mixtures = {
+    return {
         (stream, group): fit_mixture(sample.frames(), stream, seed)
         for (stream, group), sample in progress(samples.items(), len(samples), "Fitting mixtures")
     }
-    return BackgroundMixtures(front_end, mixtures)
+
+
+def fit_envelope_mixture(
+    table: Background, front_end: FrontEnd, *, seed: int, progress: Progress
+) -> Mixture:
+    """The steady method's mixture. It hears every other recording through a random channel."""
+    settings = EnvelopeSettings.define(front_end.filterbank)
+    sample, rng = FrameSample(seed), np.random.default_rng(seed)
+    for number, path in enumerate(
+        progress(table.paths, len(table.paths), "Reading the background")
+    ):
+        blocks = (random_channel(one, rng) if number % 2 else one for one in AudioStream(path))
+        for speech in read_speech(blocks, front_end):
+            found = settings.envelopes(speech)
+            sample.add(found.features[found.weights > 0.5])
+    return fit_mixture(sample.frames(), "spectrum", seed)

@@ -17,7 +17,7 @@ def train(
     ratings: TableSource | Ratings,
     *,
     background: TableSource | None = None,
-    method: Method = "supervector",
+    method: Method = "steady",
     features: Features = "both",
     front_end: FrontEndKind = "native",
     scale: tuple[float, float] | None = None,
@@ -33,6 +33,11 @@ def train(
         seed: The same tables and seed give the same model.
     """
     study = Study.open(ratings, background, [method], features, front_end, scale, seed, progress)
+    if method == "steady":
+        from femcore.training.steady.trainer import SteadyTrainer
+
+        trainer = SteadyTrainer.prepare(study)
+        return Model.assemble(trainer.maker.front_end, trainer.fit(features))
     mixtures = study.mixtures([method], features)
     estimator: Estimator
     if method == "likelihood":

@@ -1,7 +1,7 @@
 """Checks a call's options and tables, and turns the rated takes into regression inputs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 import numpy as np
@@ -72,7 +72,7 @@ class Study:
             return bundled
         groups: list[Group] = ["all"] if "supervector" in methods else []
         groups += ["F", "M"] if "likelihood" in methods else []
-        return fit_background(
+        fitted = fit_background(
             self.background,
             bundled.front_end,
             STREAMS[features],
@@ -80,6 +80,7 @@ class Study:
             seed=self.seed,
             progress=self.progress,
         )
+        return replace(bundled, mixtures=fitted)
 
     def inputs(
         self, mixtures: BackgroundMixtures, analysers: Sequence[Likelihoods | Supervectors]

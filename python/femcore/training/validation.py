@@ -68,7 +68,7 @@ def cross_validate(
     ratings: TableSource | Ratings,
     *,
     background: TableSource | None = None,
-    method: Method = "supervector",
+    method: Method = "steady",
     features: Features = "both",
     front_end: FrontEndKind = "native",
     scale: tuple[float, float] | None = None,
@@ -102,6 +102,15 @@ def _validate(
     study: Study, methods: Sequence[Method], feature_sets: Sequence[Features]
 ) -> Iterator[CrossValidation]:
     """Reads the takes at once, and computes each row when it is asked for."""
+    table = study.ratings
+    if "steady" in methods:
+        from femcore.training.steady.trainer import SteadyTrainer
+
+        held_out = SteadyTrainer.prepare(study).held_out(feature_sets).items()
+        return (
+            CrossValidation("steady", features, table.paths, table.speakers, table.mean, scores)
+            for features, scores in held_out
+        )
     widest: Features = feature_sets[0] if len(feature_sets) == 1 else "both"
     mixtures = study.mixtures(methods, widest)
     analysers = [
@@ -111,7 +120,6 @@ def _validate(
     inputs = dict(zip(methods, study.inputs(mixtures, analysers), strict=True))
     # The Gram matrix of joined supervectors is the sum of their parts' matrices.
     grams = {stream: gram_matrix(rows) for stream, rows in inputs.get("supervector", {}).items()}
-    table = study.ratings
 
     def row(method: Method, features: Features) -> CrossValidation:
         if method == "likelihood":

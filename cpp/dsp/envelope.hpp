@@ -1,0 +1,36 @@
+// The steady method's features: see python/femcore/features/envelope.py.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "dsp/envelope_kernels.hpp"
+#include "runtime/aligned.hpp"
+
+namespace femcore {
+
+struct EnvelopeOptions {
+  int first_band;    // the mel band that becomes band 0
+  float hz_per_row;  // row round(F0 / hz_per_row) of the smoothing table serves a frame
+  float floor_db;    // how far below its typical level a band may fall
+};
+
+class Envelope {
+ public:
+  // smoothing[rows][kSmoothingTaps][kEnvelopeBands] and basis[kEnvelopeBands][dimensions].
+  Envelope(const float* smoothing, int rows, const float* basis, int dimensions,
+           EnvelopeOptions options);
+
+  int dimensions() const { return dimensions_; }
+
+  // Of levels[count][bands], writes features[dimensions] for each frame with a positive weight.
+  void features(const float* levels, int bands, const float* f0, const float* weights,
+                std::size_t count, float* out) const;
+
+ private:
+  AlignedVector<float> smoothing_, basis_;
+  int rows_, dimensions_;
+  EnvelopeOptions options_;
+};
+
+}  // namespace femcore

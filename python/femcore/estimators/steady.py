@@ -1,0 +1,180 @@
+"""The default estimator: timbre from a supervector, pitch apart, and an interval.
+
+The supervector is MAP adaptation in the limit of a large relevance, per frame of speech. That is
+linear in the statistics, so every frame has a timbre value, and a take's is their weighted mean:
+it neither shrinks on a short take nor grows on a repeated one.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, get_args
+
+import numpy as np
+
+from femcore.arrays import Doubles, Floats, Mask
+from femcore.estimators.base import Collector, Estimate, Features, Method
+from femcore.estimators.combination import Combination, Variation
+from femcore.estimators.mixture import Mixture
+from femcore.features import PitchHistogram, Speech
+from femcore.features.envelope import EnvelopeSettings
+from femcore.storage import Record
+
+MAP_BINS = 24
+
+_STRETCH_FRAMES = 25
+# Their mean is steadier than the median where creak or a second register splits the distribution.
+_PITCH_QUANTILES = np.linspace(0.3, 0.7, 5)
+
+# The parts of the statistics. Each of the first three is of (weight, × timbre, × log F0).
+_SUMS, _HIGH_SUMS, _STRETCH_PRODUCTS = slice(0, 3), slice(3, 6), slice(6, 15)
+_HISTOGRAM = slice(15, None)
+
+_TWO_VOICES = (
+    "the take seems to mix two voices, and a score between them describes neither: "
+    "score each on its own"
+)
+
+
+class Cues(NamedTuple):
+    timbre: float
+    """About -1 for a typical man and +1 for a typical woman, at any pitch."""
+    log_f0: float
+
+
+def central_log_f0(histogram: PitchHistogram) -> float:
+    return float(np.log(histogram.quantiles(_PITCH_QUANTILES)).sum()) / len(_PITCH_QUANTILES)
+
+
+@dataclass(frozen=True, eq=False)
+class Timbre:
+    settings: EnvelopeSettings
+    mixture: Mixture
+    frame_map: Floats
+    """(components, 1 + dimensions) The SVR, as each component's linear function of a frame."""
+    correction: Doubles
+    """(3, knots) Log F0, and the SVR's offset and gain there. Widely spaced harmonics show less of
+    the envelope, and without this every high voice would drift to a middling timbre."""
+
+    def corrected(self, raw: float, log_f0: float) -> tuple[float, float]:
+        """The timbre, and the gain that was undone."""
+        knots, offsets, gains = self.correction
+        gain = float(np.interp(log_f0, knots, gains))
+        return (raw - float(np.interp(log_f0, knots, offsets))) / gain, gain
+
+    def to_record(self) -> Record:
+        return Record(
+            envelope=self.settings.to_record(),
+            mixture=self.mixture.to_record(),
+            frame_map=self.frame_map,
+            correction=self.correction,
+        )
+
+    @classmethod
+    def from_record(cls, record: Record) -> "Timbre":
+        settings = EnvelopeSettings.from_record(record.record("envelope"))
+        mixture = Mixture.from_record(record.record("mixture"), settings.dimensions)
+        frame_map = record.array("frame_map", (len(mixture.weights), 1 + settings.dimensions))
+        correction = record.array("correction", (3, None))
+        in_order = (np.diff(correction[0]) > 0).all() and correction[2].min() > 1e-6
+        record.require(in_order and correction.shape[1] == 4, "has an impossible correction")
+        return cls(settings, mixture, frame_map.astype(np.float32), correction)
+
+
+@dataclass(frozen=True, eq=False)
+class SteadyEstimator:
+    method: ClassVar[Method] = "steady"
+
+    features: Features
+    timbre: Timbre
+    combination: Combination
+    variation: Variation
+    voices: Doubles
+
+    def analyse(self, speech: Speech) -> Collector:
+        found = self.timbre.settings.envelopes(speech)
+        terms = np.ones((3, len(found.used)))
+        terms[1] = self.timbre.mixture.core.project(found.features, self.timbre.frame_map)
+        terms[2] = np.log(found.f0)
+        high = found.f0 > self.combination.pitch_centre_hz
+        starts = np.arange(0, len(found.used), _STRETCH_FRAMES)
+
+        def collect(chosen: Mask) -> Doubles:
+            weights = found.weights * chosen[found.used]
+            weighted = terms * weights
+            stretches = np.add.reduceat(weighted, starts, axis=1)
+            return np.concatenate(
+                [
+                    stretches.sum(axis=1),
+                    weighted @ high,
+                    (stretches @ stretches.T).ravel(),
+                    PitchHistogram.of(found.f0, weights).counts,
+                ]
+            )
+
+        return collect
+
+    def cues(self, statistics: Doubles) -> Cues:
+        log_f0 = central_log_f0(PitchHistogram(statistics[_HISTOGRAM]))
+        return Cues(self.timbre.corrected(statistics[1] / statistics[0], log_f0)[0], log_f0)
+
+    def unevenness(self, statistics: Doubles, cues: Cues) -> tuple[float, float]:
+        """The effective number of stretches, and the variance of the leaning among them."""
+        mix = self.combination
+        weight, timbre, log_f0 = statistics[_SUMS].tolist()
+        by_timbre = mix.timbre_weight / self.timbre.corrected(0, cues.log_f0)[1]
+        by_pitch = mix.pitch_weight * (1 - mix.pitch_cue(cues.log_f0) ** 2) / mix.pitch_width
+        centred = np.array(
+            [-(by_timbre * timbre + by_pitch * log_f0) / weight, by_timbre, by_pitch]
+        )
+        products = statistics[_STRETCH_PRODUCTS].reshape(3, 3)
+        variance = max(float(centred @ products @ centred), 0) / products[0, 0]
+        return weight**2 / products[0, 0], variance / mix.total_weight**2
+
+    def estimate(self, statistics: Doubles, pitch: PitchHistogram) -> Estimate:
+        mix, cues = self.combination, self.cues(statistics)
+        leaning = mix.leaning(*cues)
+        margin = mix.total_weight * self.variation.half_width(*self.unevenness(statistics, cues))
+        low, score, high = mix.on_scale(np.array([-margin, 0, margin]) + leaning).tolist()
+        return Estimate(
+            femininity=score,
+            interval_low=low,
+            interval_high=high,
+            pitch_score=None
+            if self.features == "spectrum"
+            else float(mix.pitch_score(cues.log_f0)),
+            timbre_score=None if self.features == "pitch" else float(mix.timbre_score(cues.timbre)),
+        )
+
+    def warnings(self, statistics: Doubles) -> list[str]:
+        return [_TWO_VOICES] if self.voices_apart(statistics) > 1 else []
+
+    def voices_apart(self, statistics: Doubles) -> float:
+        """Over 1 where the frames below and above the middle pitch differ as two people do."""
+        high = statistics[_HIGH_SUMS]
+        low = statistics[_SUMS] - high
+        if min(low[0], high[0]) < max(0.15 * statistics[0], 40):
+            return 0.0
+        (_, low_raw, low_f0), (_, high_raw, high_f0) = low / low[0], high / high[0]
+        timbre_gap = (
+            self.timbre.corrected(high_raw, high_f0)[0] - self.timbre.corrected(low_raw, low_f0)[0]
+        )
+        return float(min(timbre_gap / 0.7, (high_f0 - low_f0) / math.log(1.4)))
+
+    def to_record(self) -> Record:
+        return Record(
+            features=self.features,
+            timbre=self.timbre.to_record(),
+            combination=self.combination.to_record(),
+            variation=self.variation.to_record(),
+            voices=self.voices,
+        )
+
+    @classmethod
+    def from_record(cls, record: Record) -> "SteadyEstimator":
+        return cls(
+            record.choice("features", get_args(Features)),
+            Timbre.from_record(record.record("timbre")),
+            Combination.from_record(record.record("combination")),
+            Variation.from_record(record.record("variation")),
+            record.array("voices", (MAP_BINS, MAP_BINS), low=0, high=1),
+        )

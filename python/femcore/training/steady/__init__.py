@@ -1,0 +1,1 @@
+"""Trains the steady method. docs/model-card.md describes the recipe."""
