@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from femcore.batch.many import score_many
     from femcore.comparison import Change, compare
     from femcore.model import Model, load_model
+    from femcore.phones.vowels import score_vowels
     from femcore.scoring import Score, score
     from femcore.timelines import Timeline, timeline
     from femcore.training import CrossValidation, cross_validate, train
@@ -37,6 +38,7 @@ __all__ = [
     "load_model",
     "score",
     "score_many",
+    "score_vowels",
     "svr",
     "timeline",
     "train",
@@ -56,6 +58,7 @@ _HOMES = {
     "load_model": "model",
     "score": "scoring",
     "score_many": "batch.many",
+    "score_vowels": "phones.vowels",
     "timeline": "timelines",
     "train": "training",
 }

@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,6 +10,7 @@ import typer
 from femcore.cli.shared import JsonOption, ModelOption, complain, wrong_call
 
 if TYPE_CHECKING:
+    from femcore.phones.vowels import VowelScores
     from femcore.scoring import Score
 
 
@@ -25,6 +27,10 @@ def score(
     with_timeline: Annotated[
         bool, typer.Option("--timeline", help="Also give score and F0 for every 3 s.")
     ] = False,
+    labels: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Phone labels, to give each vowel's timbre too."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score recordings, from -3 (very masculine) to +3 (very feminine)."""
@@ -35,22 +41,33 @@ def score(
 
     with wrong_call():
         Segment(start=start, end=end, channel=channel)
+        if labels and len(audio) > 1:
+            raise ValueError("--labels belong to one recording; score each on its own")
     loaded = load_model(model)
     failed = False
     for path in audio:
         kept: list[timelines.Timeline] = []
-        measure = partial(timelines.score_keeping, kept) if with_timeline else scoring.score
-        result = Result.attempt(
-            path, partial(measure, path, model=loaded, start=start, end=end, channel=channel)
-        )
+        labelled: list[VowelScores] = []
+        measures = [partial(timelines.score_keeping, kept)] if with_timeline else []
+        if labels:
+            from femcore.phones import vowels
+
+            measures.append(partial(vowels.score_keeping, labelled, labels))
+        for measure in measures or [partial(scoring.score)]:
+            result = Result.attempt(
+                path, partial(measure, path, model=loaded, start=start, end=end, channel=channel)
+            )
         if result.score is None:
             failed = True
             complain(result.message)
         if as_json:
             extra = {"timeline": kept[0].to_rows() if kept else None} if with_timeline else {}
+            if labels:
+                extra |= labelled[0].to_dict() if labelled else dict.fromkeys(vowels.FIELDS)
             print(json.dumps(result.to_dict() | extra))
         elif result.score is not None:
-            print(describe(path, result.score), *(one.to_text() for one in kept), sep="\n")
+            tables = [one.to_text() for one in kept] + [one.to_text() for one in labelled]
+            print(describe(path, result.score), *tables, sep="\n")
     raise typer.Exit(int(failed))
 
 

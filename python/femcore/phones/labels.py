@@ -1,7 +1,7 @@
 """The phones of a recording, from its label file."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -52,7 +52,8 @@ def read_labels(paths: Sequence[Path]) -> list[Labels]:
     return list(map(_interpret, paths, files, alphabets))
 
 
-def describe_unknown(unknown: Counter[str]) -> str:
+def describe_unknown(counts: Mapping[str, int]) -> str:
+    unknown = Counter(counts)
     listed = ", ".join(f"{quoted(label)} ×{count}" for label, count in unknown.most_common(12))
     more = f" and {len(unknown) - 12} more kinds" if len(unknown) > 12 else ""
     return f"unknown labels left out: {unknown.total()} ({listed}{more})"

@@ -1,0 +1,97 @@
+"""What each vowel adds to the timbre of everyone who says it, under one model."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from femcore import storage
+from femcore.errors import ModelError
+from femcore.model import BUNDLED_FOLDER, Model, read_model_file
+from femcore.phones.tokens import Tokens
+from femcore.storage import Record
+
+BUNDLED_OFFSETS = BUNDLED_FOLDER / "vowels.femcore"
+LEAST_SPEAKERS = 3
+
+_KIND = "vowel offsets"
+# A slope is drawn toward none, as if this many more typical speakers had shown none.
+_SLOPE_PRIOR = 1.0
+# A vowel's own variation is blended with that of this many typical tokens.
+_PRIOR_TOKENS = 4
+_NORMAL_90 = 1.645
+
+
+class Voice(NamedTuple):
+    """One speaker's vowels in running speech."""
+
+    timbre: float
+    """Of the whole speech."""
+    vowels: Mapping[str, Tokens]
+
+
+@dataclass(frozen=True)
+class VowelOffset:
+    """In units of unsquashed timbre."""
+
+    shift: float
+    slope: float
+    """Per unit of the whole take's timbre: some vowels show less of a voice than others do."""
+    token_variance: float
+    floor: float
+    """The standard error of the offset itself, which no number of tokens removes."""
+
+    def corrected(self, tokens: Tokens, whole: float) -> float:
+        return tokens.mean - self.shift - self.slope * whole
+
+    def margin(self, tokens: Tokens) -> float:
+        """Half the width of the 90% interval."""
+        count = tokens.effective_count
+        squares = tokens.squares + _PRIOR_TOKENS * self.token_variance
+        variance = squares / (count - 1 + _PRIOR_TOKENS)
+        return _NORMAL_90 * math.sqrt(variance / count + self.floor**2)
+
+
+def fit_offsets(voices: Sequence[Voice]) -> dict[str, VowelOffset]:
+    """For each vowel that enough of the speakers say often enough."""
+    fits = {}
+    squares = freedom = 0.0
+    for vowel in sorted({vowel for voice in voices for vowel in voice.vowels}):
+        said = [voice for voice in voices if len(voice.vowels.get(vowel, Tokens([])).each) >= 5]
+        if len(said) < LEAST_SPEAKERS:
+            continue
+        tokens = [voice.vowels[vowel] for voice in said]
+        design = np.array([(1, voice.timbre) for voice in said])
+        gaps = np.array([own.mean for own in tokens]) - design[:, 1]
+        line = np.linalg.solve(design.T @ design + np.diag([0, _SLOPE_PRIOR]), gaps @ design)
+        squares += float(np.sum((gaps - design @ line) ** 2))
+        freedom += len(said) - 2
+        variance = sum(own.squares for own in tokens) / sum(t.effective_count - 1 for t in tokens)
+        fits[vowel] = float(line[0]), float(line[1]), variance, len(said)
+    # Few speakers say some vowels, so all vowels together give the scatter among speakers.
+    return {
+        vowel: VowelOffset(shift, slope, variance, math.sqrt(squares / freedom * 2 / speakers))
+        for vowel, (shift, slope, variance, speakers) in fits.items()
+    }
+
+
+def encode_offsets(offsets: Mapping[str, VowelOffset], model: Model) -> bytes:
+    vowels = Record(**{vowel: Record(**vars(offset)) for vowel, offset in offsets.items()})
+    return storage.encode(_KIND, Record(model=model.hash, vowels=vowels))
+
+
+def load_offsets(model: Model) -> dict[str, VowelOffset]:
+    """Raises ModelError for any model but the one that the bundled offsets were measured on."""
+    record = storage.decode(_KIND, read_model_file(BUNDLED_OFFSETS))
+    if record.fields.get("model") != model.hash:
+        raise ModelError(
+            f"{model.name}: femcore has no vowel offsets for this model, and without them each "
+            "vowel would show its own colour, not the voice's; use this release's default model"
+        )
+    vowels = record.record("vowels")
+    return {
+        vowel: VowelOffset(*map(vowels.record(vowel).number, VowelOffset.__dataclass_fields__))
+        for vowel in vowels.fields
+    }

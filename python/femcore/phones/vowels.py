@@ -1,0 +1,143 @@
+"""The timbre score of each vowel in one labelled take."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from femcore.audio import SAMPLE_RATE, AudioStream, Source
+from femcore.errors import TableError
+from femcore.features import FRAME_RATE
+from femcore.model import ModelSource, load_model
+from femcore.phones.labels import describe_unknown, read_labels
+from femcore.phones.offsets import VowelOffset, load_offsets
+from femcore.phones.tokens import Tokens, frame_weight, measure_tokens, timbre_estimator
+from femcore.scoring import Score, conclude
+
+FIELDS = ("vowels", "alphabet", "unknown_labels")
+
+LEAST_TOKENS = 2
+LEAST_WEIGHT = 15
+
+# A take is normalised by its own mean, so one that is mostly a single vowel cancels that vowel.
+_MOST_SHARE = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class VowelScore:
+    vowel: str
+    """In IPA."""
+    tokens: int
+    seconds: float
+    """Of clear voice: quiet frames count less."""
+    timbre_score: float | None = None
+    interval_low: float | None = None
+    interval_high: float | None = None
+    """With `interval_low`: at 90%."""
+    reason: str | None = None
+    """Why there is no score."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class VowelScores:
+    score: Score
+    """Of the whole take: the same as `femcore.score` gives."""
+    vowels: list[VowelScore]
+    """The most spoken first."""
+    alphabet: str
+    unknown_labels: dict[str, int]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the labels add to the score, as plain values that JSON can hold."""
+        vowels = [dict(vars(one)) for one in self.vowels]
+        return dict(zip(FIELDS, (vowels, self.alphabet, self.unknown_labels), strict=True))
+
+    def to_text(self) -> str:
+        """The vowels as an indented table."""
+        lines = ["vowel  tokens  timbre  90% interval"]
+        for one in self.vowels:
+            if one.reason:
+                figures = f"     -  {one.reason}"
+            else:
+                interval = f"{one.interval_low:+.2f} to {one.interval_high:+.2f}"
+                figures = f"{one.timbre_score:+6.2f}  {interval}"
+            lines.append(f"{f'/{one.vowel}/':<7}{one.tokens:>6}  {figures}")
+        if not self.vowels:
+            lines = ["no labelled vowel falls on the voice in this take"]
+        lines.append(f"labels read as {self.alphabet}")
+        if self.unknown_labels:
+            lines.append(describe_unknown(self.unknown_labels))
+        return "\n".join(f"  {line}" for line in lines)
+
+
+def score_vowels(
+    source: Source,
+    labels: str | os.PathLike[str],
+    *,
+    sample_rate: float | None = None,
+    model: ModelSource = "default",
+    start: float | None = None,
+    end: float | None = None,
+    channel: int | None = None,
+) -> VowelScores:
+    """Score a take, and the timbre of each vowel in it, with the vowel's own colour removed.
+
+    `labels` is a TextGrid, a TIMIT .phn file or a table, in the recording's own times whatever
+    `start` is. The other arguments are those of `femcore.score`. Besides its errors, bad labels
+    raise TableError, and a model without vowel offsets raises ModelError.
+    """
+    loaded = load_model(model)
+    estimator = timbre_estimator(loaded)
+    offsets = load_offsets(loaded)
+    [labelled] = read_labels([Path(labels)])
+    if not any(phone.sound.is_vowel for phone in labelled.phones):
+        unknown = f"; {describe_unknown(labelled.unknown)}" if labelled.unknown else ""
+        raise TableError(f"{labelled.path}: no label is a vowel in ARPAbet, SAMPA or IPA{unknown}")
+
+    audio = AudioStream(source, sample_rate=sample_rate, start=start, end=end, channel=channel)
+    found, take = measure_tokens(audio, labelled.phones, loaded, start=start or 0.0)
+    score = conclude(take, loaded, audio.name)
+    reached = (start or 0.0) + take.samples / SAMPLE_RATE
+    if end is None or reached < end - 1 / FRAME_RATE:
+        labelled.require_fit(reached)
+
+    whole = estimator.cues(take.statistics).timbre
+    most = max((tokens.weight for tokens in found.values()), default=0)
+    lopsided = most > _MOST_SHARE * frame_weight(take.statistics)
+    vowels = []
+    for vowel, tokens in sorted(found.items(), key=lambda item: -item[1].weight):
+        figures = {}
+        if not (reason := _refusal(tokens, offsets.get(vowel), lopsided=lopsided)):
+            timbre, margin = offsets[vowel].corrected(tokens, whole), offsets[vowel].margin(tokens)
+            figures = {
+                name: float(estimator.combination.timbre_score(timbre + side * margin))
+                for name, side in (("timbre_score", 0), ("interval_low", -1), ("interval_high", 1))
+            }
+        seconds = tokens.weight / FRAME_RATE
+        vowels.append(
+            VowelScore(
+                vowel=vowel, tokens=len(tokens.each), seconds=seconds, reason=reason, **figures
+            )
+        )
+    return VowelScores(
+        score=score,
+        vowels=vowels,
+        alphabet=labelled.alphabet,
+        unknown_labels=dict(labelled.unknown.most_common()),
+    )
+
+
+def score_keeping(kept: list[VowelScores], labels: Path, source: Source, **options: Any) -> Score:
+    """Stands in for `femcore.score`, and appends the take's vowel scores to `kept`."""
+    kept.append(score_vowels(source, labels, **options))
+    return kept[-1].score
+
+
+def _refusal(tokens: Tokens, offset: VowelOffset | None, *, lopsided: bool) -> str | None:
+    if lopsided:
+        return "the take is mostly one vowel; record whole sentences"
+    if offset is None:
+        return "femcore has not measured this vowel's own colour"
+    if len(tokens.each) < LEAST_TOKENS or tokens.weight < LEAST_WEIGHT:
+        return "too little of it"
+    return None

@@ -1,0 +1,138 @@
+"""Measures the default model's vowel offsets. Rerun it whenever that model changes.
+
+Usage: python recipes/vowels.py DATA_FOLDER, with femcore installed by `pip install -e .`
+
+It draws nothing at random. It also prints the checks that docs/vowels.md quotes.
+"""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import femcore
+from femcore.audio import SAMPLE_RATE, AudioStream, read_audio
+from femcore.phones.alphabets import interpret
+from femcore.phones.labels import Phone, read_labels
+from femcore.phones.offsets import BUNDLED_OFFSETS, Voice, encode_offsets, fit_offsets
+from femcore.phones.tokens import Tokens, measure_tokens, timbre_estimator
+from femcore.phones.vowels import LEAST_TOKENS, LEAST_WEIGHT
+
+TAKE_SECONDS = 20
+# Each corpus, and the column within which a speaker's recordings sound alike.
+CORPORA = {"phones-en": "chapter", "phones-de": "emotion"}
+HILLENBRAND_TO_ARPABET = {"ae": "AE", "ah": "AA", "aw": "AO", "eh": "EH", "iy": "IY", "uw": "UW"}
+
+MODEL = femcore.load_model()
+ESTIMATOR = timbre_estimator(MODEL)
+
+
+def join_takes(paths, phones_of_each):
+    """Joins short recordings into takes of a usual length, and yields the Voice of each."""
+    parts, phones, seconds = [], [], 0.0
+    for number, (path, own) in enumerate(zip(paths, phones_of_each, strict=True), 1):
+        parts.append(read_audio(path))
+        phones += [Phone(start + seconds, end + seconds, sound) for start, end, sound in own]
+        seconds += len(parts[-1]) / SAMPLE_RATE
+        if seconds >= TAKE_SECONDS or number == len(paths):
+            audio = AudioStream(np.concatenate(parts), sample_rate=SAMPLE_RATE)
+            vowels, take = measure_tokens(audio, phones, MODEL)
+            if vowels:
+                yield Voice(ESTIMATOR.cues(take.statistics).timbre, vowels)
+            parts, phones, seconds = [], [], 0.0
+
+
+def labelled_takes(data):
+    takes = defaultdict(list)
+    for name, condition in CORPORA.items():
+        rows = pd.read_csv(data / name / "index.csv", dtype=str)
+        labels = read_labels([data / name / path for path in rows.labels])
+        for (speaker, _), own in rows.groupby(["speaker", condition]):
+            paths = [data / name / path for path in own.path]
+            takes[name, speaker] += join_takes(paths, [labels[row].phones for row in own.index])
+    return takes
+
+
+def hillenbrand_takes(data):
+    """Each adult's six words as one take."""
+    rows = pd.read_csv(data / "vowels/index.csv").query("group in ['man', 'woman']")
+    for _, own in rows.groupby("speaker"):
+        sounds = [interpret(HILLENBRAND_TO_ARPABET[vowel], "ARPAbet") for vowel in own.vowel]
+        phones = map(Phone, own.start_ms / 1000, own.end_ms / 1000, sounds)
+        yield from join_takes([data / "vowels" / path for path in own.path], [[p] for p in phones])
+
+
+def pooled(takes):
+    vowels = defaultdict(lambda: Tokens([]))
+    for take in takes:
+        for vowel, tokens in take.vowels.items():
+            vowels[vowel].each.extend(tokens.each)
+    weights = [sum(tokens.weight for tokens in take.vowels.values()) for take in takes]
+    return Voice(float(np.average([take.timbre for take in takes], weights=weights)), dict(vowels))
+
+
+def gaps(name, voice, offsets, *, least_tokens):
+    """How far each vowel lies from its whole take, before and after the correction."""
+    for vowel, tokens in voice.vowels.items():
+        if vowel in offsets and len(tokens.each) >= least_tokens and tokens.weight >= LEAST_WEIGHT:
+            yield {
+                "speaker": name,
+                "vowel": vowel,
+                "before": tokens.mean - voice.timbre,
+                "after": offsets[vowel].corrected(tokens, voice.timbre) - voice.timbre,
+                "margin": offsets[vowel].margin(tokens),
+            }
+
+
+def report(title, rows):
+    table = pd.DataFrame(rows)
+    print(f"\n{title}: {table.speaker.nunique()} speakers, {table.vowel.nunique()} vowels")
+    both = table[["before", "after"]]
+    # Held-out errors nearly cancel over their own corpus: only outside speakers test these means.
+    of_vowel = both.groupby(table.vowel).mean()
+    summary = {
+        "a speaker's vowel from their whole (rms)": np.sqrt((both**2).mean()),
+        "a vowel's mean over speakers (rms)": np.sqrt((of_vowel**2).mean()),
+        "mean of /i/": of_vowel.loc["i"],
+        "speakers whose /i/ is above their whole": (both[table.vowel == "i"] > 0).mean(),
+    }
+    print(pd.DataFrame(summary).T.round(2).to_string())
+
+
+def check(takes, offsets, data):
+    voices = {name: pooled(own) for name, own in takes.items()}
+    speakers, covered = defaultdict(list), []
+    for name, own in takes.items():
+        held_out = fit_offsets([voice for other, voice in voices.items() if other != name])
+        speakers[name[0]] += gaps(name, voices[name], held_out, least_tokens=5)
+        for take in own:
+            rest = pooled([other for other in own if other is not take])
+            usual = {
+                row["vowel"]: row["after"] for row in gaps(name, rest, held_out, least_tokens=20)
+            }
+            covered += [
+                (name[0], abs(row["after"] - usual[row["vowel"]]) < row["margin"], row["margin"])
+                for row in gaps(name, take, held_out, least_tokens=LEAST_TOKENS)
+                if row["vowel"] in usual
+            ]
+    for corpus, rows in speakers.items():
+        report(f"{corpus}, each speaker held out", rows)
+    words = enumerate(hillenbrand_takes(data))
+    report("vowels", [row for n, take in words for row in gaps(n, take, offsets, least_tokens=1)])
+    print("\nIntervals of one take that hold the vowel's gap in the speaker's other takes")
+    table = pd.DataFrame(covered, columns=["corpus", "share", "half-width"]).groupby("corpus")
+    print(table.mean().round(2).assign(intervals=table.size()).to_string())
+
+
+def main(data):
+    takes = labelled_takes(data)
+    offsets = fit_offsets([pooled(own) for own in takes.values()])
+    BUNDLED_OFFSETS.write_bytes(encode_offsets(offsets, MODEL))
+    print(f"Offsets for model {MODEL.hash[:12]}: {' '.join(offsets)}")
+    check(takes, offsets, data)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())
