@@ -11,8 +11,6 @@ import argparse
 import csv
 import itertools
 from collections import defaultdict
-from functools import reduce
-from operator import add
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +19,7 @@ from scipy import signal
 
 import femcore
 from femcore.audio import SAMPLE_RATE, read_audio
-from femcore.equipment import LIMITS, Equipment
-from femcore.features import find_speech, read_passages
+from femcore.equipment import LIMITS
 from femcore.world import pyworld
 
 RANDOM = np.random.default_rng(0)
@@ -30,8 +27,11 @@ FALSE_ALARMS_PER_TRAIT = 0.01
 
 
 def measure(samples):
-    passages = read_passages([samples.astype(np.float32)], femcore.load_model().front_end)
-    return reduce(add, (Equipment.of(find_speech(frames)) for frames in passages))
+    """None for a take that is refused, and so never compared."""
+    try:
+        return femcore.timeline(samples, sample_rate=SAMPLE_RATE).equipment
+    except femcore.NoSpeechError:
+        return None
 
 
 def tilt(samples, db_per_octave):
@@ -137,7 +137,7 @@ def main():
         different["two people's own microphones"] = home_pairs(options.data)
         same["acted emotion against neutral"] = studio_pairs(options.data)
     else:
-        kinds = [[a.gaps(b) for a, b in pairs] for pairs in same.values()]
+        kinds = [[a.gaps(b) for a, b in pairs if a and b] for pairs in same.values()]
         for trait, limit in LIMITS.items():
             suggested = max(
                 np.quantile([gap[trait] for gap in gaps], 1 - FALSE_ALARMS_PER_TRAIT)
@@ -147,8 +147,8 @@ def main():
     for title, groups in {"false alarms": same, "hits": different}.items():
         print(title)
         for name, pairs in groups.items():
-            flagged = sum(bool(a.differences(b)) for a, b in pairs)
-            print(f"  {name:32} {flagged / len(pairs):4.0%}  ({flagged} of {len(pairs)})")
+            flagged = [bool(a.differences(b)) for a, b in pairs if a and b]
+            print(f"  {name:32} {np.mean(flagged):4.0%}  ({sum(flagged)} of {len(flagged)})")
 
 
 if __name__ == "__main__":

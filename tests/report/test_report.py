@@ -8,7 +8,17 @@ import numpy as np
 import pytest
 
 import femcore
-from femcore.report import Collection, Take, View, collect_takes, render_report, wording
+from femcore.report import (
+    Collection,
+    Take,
+    View,
+    charts,
+    collect_table,
+    collect_takes,
+    render_report,
+    wording,
+)
+from femcore.report.series import line_up
 
 
 class Page(HTMLParser):
@@ -62,6 +72,11 @@ def test_a_take_shows_its_figures_warnings_limits_and_model(take):
     ]:
         assert expected in text
     assert not re.search(r"\b(pass|fail|better|worse|improve|male|female)", text, re.IGNORECASE)
+
+
+def test_an_interval_on_both_sides_softens_the_words(take):
+    assert wording.heard_as(replace(take(1).score, interval_low=-0.1)).startswith("Leans feminine")
+    assert wording.heard_as(take(0.4).score) == "Near the middle of the scale"
 
 
 def test_each_take_is_compared_with_the_first(take):
@@ -157,6 +172,23 @@ def test_the_command_draws_a_table_over_time(command, tmp_path, low, high):
     assert done.returncode == 0
     assert "Change from 14 Mar 2025 Score over time" in text
     assert "toward feminine" in text
+
+
+def test_a_date_that_pools_two_voices_says_so(tmp_path, low, high):
+    (tmp_path / "takes.csv").write_text(f"path,date\n{high},2025-03-14\n{low},2025-03-14\n")
+    text = Page(render_report(collect_table(tmp_path / "takes.csv"))).text
+    assert text.count("two voices") == 1
+
+
+def test_the_map_puts_pitch_across_and_timbre_up(take):
+    voices = np.zeros((24, 24))
+    voices[20, 2] = 1
+    [(column, row, _)] = charts.map_cells(voices)
+    collection = Collection([take(0, pitch_score=2.125, timbre_score=-2.375)])
+    [dot] = charts.map_dots(line_up(collection)[0].entries)
+    assert (column, row) == (20, 21)
+    assert (dot.x, dot.y) == pytest.approx((20.5 / 0.24, 21.5 / 0.24), abs=0.01)
+    assert "voices that the model was trained on" in Page(render_report(collection)).text
 
 
 def test_the_command_never_replaces_a_recording_or_a_report_with_nothing(command, tmp_path, low):

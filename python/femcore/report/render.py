@@ -58,7 +58,7 @@ def _render(template: str, collection: Collection, model: ModelSource, view: Vie
             collection=collection,
             all_series=line_up(collection),
             view=view,
-            voices={loaded.hash: getattr(loaded, "voices", None)},
+            voices={loaded.hash: loaded.voices},
         )
     )
 

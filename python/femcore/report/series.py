@@ -19,6 +19,12 @@ class Entry:
     score: Score
     takes: list[Take]
 
+    @property
+    def pooling_warnings(self) -> list[str]:
+        """Those that no single take has, as when a date's takes are in two different voices."""
+        own = {warning for take in self.takes for warning in take.score.warnings}
+        return [warning for warning in self.score.warnings if warning not in own]
+
 
 @dataclass(frozen=True)
 class Step:

@@ -18,11 +18,13 @@ def signed(value: float | None, decimals: int = 2) -> str:
     return f"{value:+.{decimals}f}".replace("-", "−")
 
 
-def heard_as(femininity: float) -> str:
-    grade = int(abs(femininity) + 0.5)
+def heard_as(score: Score) -> str:
+    grade = int(abs(score.femininity) + 0.5)
     if grade == 0:
         return "Near the middle of the scale"
-    return f"Likely to be heard as {_DEGREES[grade]}{_side(femininity)}"
+    if (score.interval_low or 0) < 0 < (score.interval_high or 0):
+        return f"Leans {_side(score.femininity)} in this take"
+    return f"Likely to be heard as {_DEGREES[grade]}{_side(score.femininity)}"
 
 
 def from_goal(score: Score, goal: float) -> str:
