@@ -81,7 +81,7 @@ def conclude(evidence: Evidence, model: Model, name: str) -> Score:
         raise NoSpeechError(f"{name}: {reason}")
     clipped_fraction = evidence.clipped_samples / max(evidence.samples, 1)
     return Score(
-        **vars(model.estimator.estimate(evidence.statistics, evidence.pitch)),
+        **vars(model.estimator.estimate(evidence.statistics)),
         f0_median_hz=evidence.pitch.median,
         speech_seconds=evidence.speech_frames / FRAME_RATE,
         warnings=[

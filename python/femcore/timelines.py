@@ -144,7 +144,7 @@ class _Tracer:
         for number in [number for number in self._open if number < limit]:
             evidence = self._open.pop(number)
             if evidence.pitch.frames >= LEAST_VOICED_SECONDS * FRAME_RATE:
-                estimate = self._model.estimator.estimate(evidence.statistics, evidence.pitch)
+                estimate = self._model.estimator.estimate(evidence.statistics)
                 self._figures[number] = {
                     "femininity": estimate.femininity,
                     "pitch_score": estimate.pitch_score,

@@ -8,7 +8,7 @@ from femcore.arrays import Floats
 from femcore.audio.chunks import SAMPLE_RATE
 
 if TYPE_CHECKING:
-    import soxr  # type: ignore[import-untyped]
+    import soxr
 
 
 class Resampler:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, Protocol, SupportsFloat
 
 from femcore.arrays import Doubles, Mask
-from femcore.features import PitchHistogram, Speech
+from femcore.features import Speech
 from femcore.features.cepstra import Stream
 from femcore.storage import Record
 
@@ -47,7 +47,7 @@ class Estimator(Protocol):
     def analyse(self, speech: Speech) -> Collector:
         """Normalises over the whole passage, whichever frames are later chosen."""
 
-    def estimate(self, statistics: Doubles, pitch: PitchHistogram) -> Estimate:
+    def estimate(self, statistics: Doubles) -> Estimate:
         """The statistics must come from at least one voiced frame."""
 
     def warnings(self, statistics: Doubles) -> list[str]: ...

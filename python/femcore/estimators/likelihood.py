@@ -8,7 +8,7 @@ import numpy as np
 from femcore.arrays import Doubles, Mask
 from femcore.estimators.base import STREAMS, Collector, Estimate, Features, Method, on_scale
 from femcore.estimators.mixture import Mixture
-from femcore.features import PitchHistogram, Speech
+from femcore.features import Speech
 from femcore.features.cepstra import DIMENSIONS, Stream, stream_features
 from femcore.storage import Record
 
@@ -51,7 +51,7 @@ class LikelihoodEstimator:
     def analyse(self, speech: Speech) -> Collector:
         return self.likelihoods.analyse(speech)
 
-    def estimate(self, statistics: Doubles, pitch: PitchHistogram) -> Estimate:
+    def estimate(self, statistics: Doubles) -> Estimate:
         inputs = self.likelihoods.inputs(statistics)
         ratios = {name: float(female - male) for name, (female, male) in inputs.items()}
         return Estimate(

@@ -5,7 +5,6 @@ linear in the statistics, so every frame has a timbre value, and a take's is the
 it neither shrinks on a short take nor grows on a repeated one.
 """
 
-import math
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, get_args
 
@@ -21,13 +20,20 @@ from femcore.storage import Record
 
 MAP_BINS = 24
 
-_STRETCH_FRAMES = 25
+# Voiced frames in a stretch, about a syllable, and in a phrase.
+_STRETCH_FRAMES, _PHRASE_FRAMES = 25, 75
+_PHRASE_PITCH_EDGES = np.log(np.geomspace(80, 320, 23))
 # Their mean is steadier than the median where creak or a second register splits the distribution.
 _PITCH_QUANTILES = np.linspace(0.3, 0.7, 5)
 
-# The parts of the statistics. Each of the first three is of (weight, × timbre, × log F0).
-_SUMS, _HIGH_SUMS, _STRETCH_PRODUCTS = slice(0, 3), slice(3, 6), slice(6, 15)
-_HISTOGRAM = slice(15, None)
+# The parts of the statistics. All but the last are made of (weight, × timbre, × log F0): their
+# sums, the products of their sums per stretch, and their sums by the mean pitch of the phrase.
+_SUMS, _STRETCH_PRODUCTS, _PHRASES, _HISTOGRAM = (
+    slice(3),
+    slice(3, 12),
+    slice(12, 84),
+    slice(84, None),
+)
 
 _TWO_VOICES = (
     "the take seems to mix two voices, and a score between them describes neither: "
@@ -39,6 +45,11 @@ class Cues(NamedTuple):
     timbre: float
     """About -1 for a typical man and +1 for a typical woman, at any pitch."""
     log_f0: float
+
+
+def frame_weight(statistics: Doubles) -> float:
+    """The number of frames, each counted by its weight."""
+    return float(statistics[0])
 
 
 def central_log_f0(histogram: PitchHistogram) -> float:
@@ -95,18 +106,23 @@ class SteadyEstimator:
         terms = np.ones((3, len(found.used)))
         terms[1] = self.timbre.mixture.core.project(found.features, self.timbre.frame_map)
         terms[2] = np.log(found.f0)
-        high = found.f0 > self.combination.pitch_centre_hz
         starts = np.arange(0, len(found.used), _STRETCH_FRAMES)
 
         def collect(chosen: Mask) -> Doubles:
             weights = found.weights * chosen[found.used]
             weighted = terms * weights
             stretches = np.add.reduceat(weighted, starts, axis=1)
+            phrases = np.add.reduceat(
+                weighted, starts[:: _PHRASE_FRAMES // _STRETCH_FRAMES], axis=1
+            )
+            bins = _PHRASE_PITCH_EDGES.searchsorted(phrases[2] / (phrases[0] + 1e-12))
+            by_pitch = np.zeros((len(_PHRASE_PITCH_EDGES) + 1, 3))
+            np.add.at(by_pitch, bins, phrases.T)
             return np.concatenate(
                 [
                     stretches.sum(axis=1),
-                    weighted @ high,
                     (stretches @ stretches.T).ravel(),
+                    by_pitch.ravel(),
                     PitchHistogram.of(found.f0, weights).counts,
                 ]
             )
@@ -130,7 +146,7 @@ class SteadyEstimator:
         variance = max(float(centred @ products @ centred), 0) / products[0, 0]
         return weight**2 / products[0, 0], variance / mix.total_weight**2
 
-    def estimate(self, statistics: Doubles, pitch: PitchHistogram) -> Estimate:
+    def estimate(self, statistics: Doubles) -> Estimate:
         mix, cues = self.combination, self.cues(statistics)
         leaning = mix.leaning(*cues)
         margin = mix.total_weight * self.variation.half_width(*self.unevenness(statistics, cues))
@@ -146,19 +162,25 @@ class SteadyEstimator:
         )
 
     def warnings(self, statistics: Doubles) -> list[str]:
-        return [_TWO_VOICES] if self.voices_apart(statistics) > 1 else []
+        return [_TWO_VOICES] if self._mixes_voices(statistics) else []
 
-    def voices_apart(self, statistics: Doubles) -> float:
-        """Over 1 where the frames below and above the middle pitch differ as two people do."""
-        high = statistics[_HIGH_SUMS]
-        low = statistics[_SUMS] - high
-        if min(low[0], high[0]) < max(0.15 * statistics[0], 40):
-            return 0.0
-        (_, low_raw, low_f0), (_, high_raw, high_f0) = low / low[0], high / high[0]
-        timbre_gap = (
-            self.timbre.corrected(high_raw, high_f0)[0] - self.timbre.corrected(low_raw, low_f0)[0]
-        )
-        return float(min(timbre_gap / 0.7, (high_f0 - low_f0) / math.log(1.4)))
+    def _mixes_voices(self, statistics: Doubles) -> bool:
+        """Whether the phrases below and above the mean pitch differ as two people do.
+
+        One speaker's pitch ranges widely too, but their timbre stays.
+        """
+        phrases = statistics[_PHRASES].reshape(-1, 3)
+        whole = statistics[_SUMS]
+        high = (phrases[:, 2] * whole[0] > phrases[:, 0] * whole[2]) @ phrases
+        low = whole - high
+        if min(low[0], high[0]) < max(0.15 * whole[0], 40):
+            return False
+        (_, *low_cues), (_, *high_cues) = (low / low[0]).tolist(), (high / high[0]).tolist()
+        pitch_gap = high_cues[1] - low_cues[1]
+        if pitch_gap < 0.25:
+            return False
+        timbre_gap = self.timbre.corrected(*high_cues)[0] - self.timbre.corrected(*low_cues)[0]
+        return bool(timbre_gap > max(0.3, 2.6 - 4 * pitch_gap))
 
     def to_record(self) -> Record:
         return Record(

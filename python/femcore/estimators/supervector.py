@@ -8,7 +8,7 @@ import numpy as np
 from femcore.arrays import Doubles, Mask
 from femcore.estimators.base import STREAMS, Collector, Estimate, Features, Method, on_scale
 from femcore.estimators.mixture import Mixture
-from femcore.features import PitchHistogram, Speech
+from femcore.features import Speech
 from femcore.features.cepstra import DIMENSIONS, Stream, stream_features
 from femcore.storage import Record
 
@@ -53,7 +53,7 @@ class SupervectorEstimator:
     def analyse(self, speech: Speech) -> Collector:
         return self.supervectors.analyse(speech)
 
-    def estimate(self, statistics: Doubles, pitch: PitchHistogram) -> Estimate:
+    def estimate(self, statistics: Doubles) -> Estimate:
         supervector = np.concatenate([*self.supervectors.inputs(statistics).values()])
         return Estimate(femininity=on_scale(supervector @ self.weights + self.intercept))
 

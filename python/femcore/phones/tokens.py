@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from femcore.arrays import Doubles
 from femcore.audio import AudioStream
 from femcore.errors import ModelError
-from femcore.estimators.steady import SteadyEstimator
+from femcore.estimators.steady import SteadyEstimator, frame_weight
 from femcore.evidence import Evidence, Passage
 from femcore.features import FRAME_RATE
 from femcore.model import Model
@@ -62,11 +61,6 @@ def timbre_estimator(model: Model) -> SteadyEstimator:
             "use the default model"
         )
     return model.estimator
-
-
-def frame_weight(statistics: Doubles) -> float:
-    """The steady statistics start with the summed weight of their frames."""
-    return float(statistics[0])
 
 
 def measure_tokens(

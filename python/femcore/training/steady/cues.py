@@ -16,10 +16,12 @@ _HEARD_AS_OTHER = [
     (1.7041, 1.0, (0.343, 0.191)),
     (1.0, 1.168, (0.189, 0.117)),
     (1.7041, 1.168, (0.819, 0.821)),
-    # Falsetto has no figure of its own: it is asked to sound no more feminine than the first row.
-    (2.8, 1.0, (0.343, 0.191)),
+    # Falsetto is not theirs. The shares are our choice, which keeps it on its timbre's side.
+    (2.8, 1.0, (0.37, 0.37)),
 ]
 _SHIFT_WEIGHT = 0.2
+# Timbre is the cue that channels disturb, and its weight sets how far that moves a middling score.
+_WOBBLE_WEIGHT = 0.32
 
 
 def fit_combination(
@@ -42,7 +44,7 @@ def fit_combination(
                 # One share for both directions: the scale has no favoured end.
                 wanted = side * TYPICAL_RATING * (2 * np.mean(shares) - 1)
                 errors.append(np.array([_SHIFT_WEIGHT * (scores.mean() - wanted)]))
-        return np.concatenate(errors)
+        return np.concatenate([*errors, [_WOBBLE_WEIGHT * mix.timbre_weight]])
 
     fitted = least_squares(residuals, [0.7, 0.5, 0], bounds=([0, 0, -3], [4, 4, 3]))
     return combination(fitted.x)

@@ -18,23 +18,25 @@ from femcore.features import (
     find_speech,
     track_pitch,
 )
-from femcore.features.envelope import EnvelopeSettings
+from femcore.features.envelope import Envelopes, EnvelopeSettings
 from femcore.screening import LEAST_VOICED_SECONDS
 from femcore.training.steady.channels import random_channel
-from femcore.training.steady.shifts import Vocoder, resampled
+from femcore.training.steady.shifts import Vocoder, overlap_added, resampled
 from femcore.training.takes import require_voice
 
 _ENOUGH_VOICED_SECONDS = 10
 _CHANNELS = 3
 _MIDDLE_PITCH_HZ = 160
 _PITCH_RANGE_HZ = (80, 380)
+_OVERLAP_ADD_RANGE = (0.5, 2.6)
 
 
 @dataclass(frozen=True, eq=False)
 class Voice:
     """A take as it is, or a shifted copy."""
 
-    vocoded: bool
+    repitched: bool
+    """Made by a shifter that sets pitch and envelope apart."""
     log_envelope: float
     """The logarithm of the factor by which the envelope was stretched."""
     log_f0: float
@@ -47,6 +49,7 @@ class Example:
     frames: Frames
     voices: list[Voice]
     """The first is the take itself."""
+    text_move: Doubles
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +79,22 @@ class ExampleMaker:
         shifts = [(1.0, any_envelope()), (any_pitch(), 1.0), (any_pitch(), any_envelope())]
         for pitch, envelope in shifts:
             copies.append((True, envelope, vocoder.shifted(pitch=pitch, envelope=envelope)))
+        for envelope in (1.0, any_envelope()):
+            pitch = float(np.clip(any_pitch() / envelope, *_OVERLAP_ADD_RANGE))
+            copies.append((True, envelope, overlap_added(resampled(samples, envelope), pitch)))
         voices = [self._voice(*copy, rng) for copy in copies]
-        return Example(speech.frames, [voice for voice in voices if voice is not None])
+        kept = [voice for voice in voices if voice is not None]
+        return Example(speech.frames, kept, self.text_move(speech))
+
+    def text_move(self, speech: Speech) -> Doubles:
+        """How far the supervector of each half of the take lies from their mean."""
+        middle = np.flatnonzero(speech.voiced)[speech.voiced.sum() // 2]
+        halves = (find_speech(part) for part in (speech.frames[:middle], speech.frames[middle:]))
+        first, second = (self._supervector(self.settings.envelopes(half)) for half in halves)
+        return (first - second) / 2
 
     def _voice(
-        self, vocoded: bool, envelope: float, samples: Floats, rng: np.random.Generator
+        self, repitched: bool, envelope: float, samples: Floats, rng: np.random.Generator
     ) -> Voice | None:
         heard = [samples, *(random_channel(samples, rng) for _ in range(_CHANNELS))]
         least = LEAST_VOICED_SECONDS * FRAME_RATE
@@ -88,16 +102,16 @@ class ExampleMaker:
         if not speeches:
             return None
         found = [self.settings.envelopes(speech) for speech in speeches]
-        rows = [self._supervector(one.features, one.weights) for one in found]
+        rows = [self._supervector(one) for one in found]
         log_f0 = central_log_f0(PitchHistogram.of(found[0].f0, found[0].weights))
-        return Voice(vocoded, float(np.log(envelope)), log_f0, np.array(rows, dtype=np.float32))
+        return Voice(repitched, float(np.log(envelope)), log_f0, np.array(rows, dtype=np.float32))
 
     def _speech(self, samples: Floats) -> Speech:
         return find_speech(self.front_end.stream().push(samples, last=True))
 
-    def _supervector(self, features: Floats, weights: Floats) -> Doubles:
+    def _supervector(self, found: Envelopes) -> Doubles:
         """For each component, its share of the frames and the pull on its mean, both whitened."""
-        mixture = self.mixture
+        mixture, features, weights = self.mixture, found.features, found.weights
         posteriors = mixture.core.posteriors(features) * (weights / weights.sum())[:, np.newaxis]
         shares = posteriors.sum(axis=0, dtype=np.float64)[:, np.newaxis]
         # Not a matrix product: BLAS threads would fight the threads that make the examples.

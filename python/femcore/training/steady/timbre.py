@@ -14,8 +14,8 @@ TYPICAL_RATING = 2.3
 
 # Chosen on held-out `train` speakers. docs/model-card.md gives the trade-offs.
 _TARGET_PER_LOG_ENVELOPE = 4.0
-_CHANNEL_PENALTY = 300.0
-_COST, _EPSILON = 0.004, 0.2
+_CHANNEL_PENALTY, _TEXT_PENALTY = 300.0, 80.0
+_COST, _EPSILON = 0.005, 0.2
 
 _CORRECTION_KNOTS = np.log([90, 150, 230, 360])
 _LEAST_GAIN_SHARE = 0.4
@@ -26,7 +26,7 @@ class VoiceTable:
     """A row for every voice of every take. Nothing in it depends on ratings."""
 
     take: Integers
-    vocoded: Mask
+    repitched: Mask
     log_envelope: Doubles
     log_f0: Doubles
     rows: Floats
@@ -38,14 +38,17 @@ class VoiceTable:
     def of(cls, examples: Sequence[Example]) -> "VoiceTable":
         voices = [voice for example in examples for voice in example.voices]
         means = np.array([voice.supervectors.mean(axis=0) for voice in voices])
-        # Shrinking the directions in which channels move a voice makes them dear to the SVR.
+        # Directions in which channel or text moves a voice are shrunk, so the SVR avoids them.
         moves = np.concatenate([v.supervectors - m for v, m in zip(voices, means, strict=True)])
-        spreads, directions = np.linalg.eigh((moves.T @ moves).astype(np.float64) / len(moves))
-        whitener = directions / np.sqrt(1 + _CHANNEL_PENALTY * spreads.clip(0))
+        text_moves = np.array([example.text_move for example in examples])
+        penalty = _TEXT_PENALTY / len(text_moves) * (text_moves.T @ text_moves)
+        penalty += _CHANNEL_PENALTY / len(moves) * (moves.T @ moves)
+        spreads, directions = np.linalg.eigh(penalty)
+        whitener = directions / np.sqrt(1 + spreads.clip(0))
         rows = (means @ whitener).astype(np.float32)
         return cls(
             np.repeat(np.arange(len(examples)), [len(example.voices) for example in examples]),
-            np.array([voice.vocoded for voice in voices]),
+            np.array([voice.repitched for voice in voices]),
             np.array([voice.log_envelope for voice in voices]),
             np.array([voice.log_f0 for voice in voices]),
             rows,
@@ -81,8 +84,8 @@ def fit_timbre(
     for one, (weights, intercept) in fits.items():
         held_out[group == one] = table.rows[group == one] @ weights + intercept
 
-    # Only among vocoded voices is pitch independent of the target.
-    free = used & table.vocoded
+    # Only among repitched voices is pitch independent of the target.
+    free = used & table.repitched
     correction = _correction(held_out[free], targets[free], table.log_f0[free])
 
     def timbre(weights: Doubles, intercept: float) -> Timbre:
