@@ -9,9 +9,11 @@
 #include <limits>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "runtime/parallel.hpp"
+#include "simd/range_kernels.hpp"
 
 namespace femcore::bindings {
 
@@ -28,9 +30,8 @@ inline void require(bool condition, const std::string& message) {
 
 inline constexpr py::ssize_t kAnySize = -1;
 
-// Checks the shape, and that every value is finite.
-template <class T>
-void check(const Array<T>& array, const std::string& name, const std::vector<py::ssize_t>& shape) {
+inline void check_shape(const py::array& array, const std::string& name,
+                        const std::vector<py::ssize_t>& shape) {
   bool fits = array.ndim() == static_cast<py::ssize_t>(shape.size());
   for (std::size_t axis = 0; fits && axis < shape.size(); ++axis) {
     fits = shape[axis] == kAnySize || shape[axis] == array.shape(axis);
@@ -43,11 +44,21 @@ void check(const Array<T>& array, const std::string& name, const std::vector<py:
     throw std::invalid_argument(name + " must have shape (" + wanted + "), not " +
                                 std::string(py::str(array.attr("shape"))));
   }
+}
+
+// Checks the shape, and that every value is finite.
+template <class T>
+void check(const Array<T>& array, const std::string& name, const std::vector<py::ssize_t>& shape) {
+  check_shape(array, name, shape);
   const T* values = array.data();
   constexpr T kLargest = std::numeric_limits<T>::max();
   int finite = 1;  // No early exit, so that the loop vectorises.
-  for (py::ssize_t i = 0, size = array.size(); i < size; ++i) {
-    finite &= (values[i] >= -kLargest) & (values[i] <= kLargest);
+  if constexpr (std::is_same_v<T, float>) {
+    finite = range_kernels().all_within(values, array.size(), kLargest);
+  } else {
+    for (py::ssize_t i = 0, size = array.size(); i < size; ++i) {
+      finite &= (values[i] >= -kLargest) & (values[i] <= kLargest);
+    }
   }
   if (!finite) throw std::invalid_argument(name + " contains NaN or infinity");
 }

@@ -18,7 +18,7 @@ struct Locked {
   explicit Locked(Arguments... arguments) : stream(arguments...) {}
 
   auto push(const Array<float>& samples, bool last) {
-    check(samples, "samples", {kAnySize});
+    check_shape(samples, "samples", {kAnySize});  // The stream finds NaN as it copies.
     const float* data = samples.data();
     const std::size_t count = samples.size();
     py::gil_scoped_release released;

@@ -18,11 +18,8 @@ FrameView view_frames(const Array<float>& frames, py::ssize_t dimensions) {
   check(frames, "frames", {kAnySize, dimensions});
   require(frames.shape(1) > 0, "frames must have at least one column");
   const float* values = frames.data();
-  int moderate = 1;
-  for (py::ssize_t i = 0, size = frames.size(); i < size; ++i) {
-    moderate &= std::abs(values[i]) <= kLargestValue;
-  }
-  require(moderate, "frames hold values beyond 1e16: rescale them");
+  require(range_kernels().all_within(values, frames.size(), kLargestValue),
+          "frames hold values beyond 1e16: rescale them");
   return {values, static_cast<std::size_t>(frames.shape(0)),
           static_cast<std::size_t>(frames.shape(1))};
 }

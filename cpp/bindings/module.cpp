@@ -8,6 +8,7 @@ namespace py = pybind11;
 namespace femcore::bindings {
 void bind_dsp(py::module_& module);
 void bind_envelope(py::module_& module);
+void bind_frames(py::module_& module);
 void bind_gmm(py::module_& module);
 void bind_screening(py::module_& module);
 void bind_svr(py::module_& module);
@@ -29,6 +30,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("thread_count", &thread_count);
   bindings::bind_dsp(module);
   bindings::bind_envelope(module);
+  bindings::bind_frames(module);
   bindings::bind_gmm(module);
   bindings::bind_screening(module);
   bindings::bind_svr(module);

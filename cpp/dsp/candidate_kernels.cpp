@@ -1,6 +1,7 @@
 #include "dsp/candidate_kernels.hpp"
 
 #include "dsp/fft.hpp"
+#include "dsp/voicing_weights.hpp"
 #include "simd/shuffle.hpp"
 
 namespace femcore::FEMCORE_LEVEL {
@@ -207,8 +208,20 @@ void find(const CandidateTables& tables, const float* centre, int count, FrameCa
   }
 }
 
+float voicing_odds(const float* cues) {
+  Vec total{};
+  for (int unit = 0; unit < kHiddenUnits; unit += kLanes) {
+    Vec parts[3] = {load(kHiddenBiases + unit)};
+#pragma GCC unroll 17
+    for (int cue = 0; cue < kCues; ++cue)
+      parts[cue % 3] += cues[cue] * load(kHiddenWeights[cue] + unit);
+    total += max(parts[0] + parts[1] + parts[2], Vec{}) * load(kOutputWeights + unit);
+  }
+  return kOutputBias + across_lanes(total, [](Vec a, Vec b) { return a + b; })[0];
+}
+
 }  // namespace
 
-const CandidateKernels candidate_kernels_table{find};
+const CandidateKernels candidate_kernels_table{find, voicing_odds};
 
 }  // namespace femcore::FEMCORE_LEVEL

@@ -9,6 +9,7 @@
 namespace femcore {
 
 inline constexpr int kCandidates = 7;
+inline constexpr int kCues = 17;
 
 // The band is analysed at 4 kHz, in 40 ms windows and 256-point transforms.
 inline constexpr int kDecimation = 4;
@@ -39,6 +40,8 @@ struct FrameCandidates {
 struct CandidateKernels {
   void (*find)(const CandidateTables& tables, const float* centre, int count,
                FrameCandidates* frames);
+  // Log odds that a frame with these cues (see voicing.hpp) is voiced.
+  float (*voicing_odds)(const float* cues);
 };
 
 FEMCORE_DECLARE_KERNELS(CandidateKernels, candidate_kernels)

@@ -36,7 +36,7 @@ class MelAnalyser {
 
  private:
   std::shared_ptr<const MelBank> bank_;
-  SampleQueue queue_{kWindow / 2, kWindow / 2};
+  SampleQueue queue_{kWindow / 2};
 };
 
 }  // namespace femcore

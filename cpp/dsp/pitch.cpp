@@ -82,8 +82,9 @@ void PitchTracker::decide(std::size_t count, PitchFrames& out) {
 PitchFrames PitchTracker::push(const float* samples, std::size_t count, bool last) {
   PitchFrames out;
   steps_.reserve(kLag + kDecideBatch);
+  const auto voicing_odds = candidate_kernels().voicing_odds;
   cues_.push(samples, count, last, [&](const FrameCandidates& frame, const VoicingCues& cues) {
-    advance(frame, voicing_odds(cues));
+    advance(frame, voicing_odds(cues.data()));
     if (steps_.size() == kLag + kDecideBatch) decide(kDecideBatch, out);
   });
   if (last) decide(steps_.size(), out);

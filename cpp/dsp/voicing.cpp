@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dsp/voicing_weights.hpp"
-
 namespace femcore {
 namespace {
 
@@ -43,21 +41,6 @@ float strength_cue(float strength) { return 4 * std::max(strength, 0.0f); }
 float jump_cue(float octaves) { return 4 * std::min(std::abs(octaves), 0.5f); }
 
 }  // namespace
-
-float voicing_odds(const VoicingCues& cues) {
-  float hidden[kHiddenUnits];
-  std::copy_n(kHiddenBiases, kHiddenUnits, hidden);
-  for (int cue = 0; cue < kCues; ++cue) {
-    for (int unit = 0; unit < kHiddenUnits; ++unit) {
-      hidden[unit] += cues[cue] * kHiddenWeights[cue][unit];
-    }
-  }
-  float odds = kOutputBias;
-  for (int unit = 0; unit < kHiddenUnits; ++unit) {
-    odds += 0.5f * (hidden[unit] + std::abs(hidden[unit])) * kOutputWeights[unit];
-  }
-  return odds;
-}
 
 void CueStream::append(const float* centre, std::size_t count) {
   static const CandidateTables tables = make_tables();
@@ -120,7 +103,9 @@ void CueStream::push(const float* samples, std::size_t count, bool last, const V
   if (!last) return;
   queue_.finish(analyse);
   while (next_group_ < groups_.size()) emit_group(visit);
-  *this = CueStream();
+  frames_.clear();
+  groups_.clear();
+  next_group_ = 0;
 }
 
 }  // namespace femcore

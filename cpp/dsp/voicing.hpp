@@ -12,11 +12,7 @@
 
 namespace femcore {
 
-inline constexpr int kCues = 17;
 using VoicingCues = std::array<float, kCues>;
-
-// Log odds that a frame with these cues is voiced.
-float voicing_odds(const VoicingCues& cues);
 
 // Turns a stream of samples into each frame's candidates and cues, about a second later.
 class CueStream {
@@ -35,7 +31,7 @@ class CueStream {
   void append(const float* centre, std::size_t count);
   void emit_group(const Visit& visit);
 
-  SampleQueue queue_{kCandidateReach, kCandidateReach};
+  SampleQueue queue_{kCandidateReach};
   std::vector<FrameCandidates> frames_;  // from the start of groups_[0]
   std::vector<Group> groups_;
   std::size_t next_group_ = 0;

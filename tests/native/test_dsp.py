@@ -121,3 +121,30 @@ def test_bad_samples_are_named(make):
 def test_bad_filters_are_refused(window, filterbank):
     with pytest.raises(ValueError, match="must"):
         _core.MelBank(window, filterbank)
+
+
+@given(st.lists(st.tuples(st.integers(1, 9), st.booleans()), max_size=40), st.integers(0, 12))
+def test_frames_near_a_mark(steps, reach):
+    index = np.cumsum([step for step, _ in steps], dtype=np.intp)
+    marked = np.array([mark for _, mark in steps], dtype=bool)
+    expected = (np.abs(index[:, None] - index[marked]) <= reach).any(axis=1)
+    np.testing.assert_array_equal(_core.near_marks(index, marked, reach), expected)
+
+
+@given(
+    st.lists(st.sampled_from([0, 0, 1, 3, 1e12]), min_size=1, max_size=20), st.floats(0.01, 0.99)
+)
+def test_a_quantile_has_its_share_below_it(counts, share):
+    if not any(counts):
+        with pytest.raises(ValueError, match="empty"):
+            _core.histogram_quantiles(counts, [share])
+        return
+    (place,) = _core.histogram_quantiles(counts, [share])
+    below = np.interp(place, np.arange(len(counts) + 1), np.cumsum([0, *counts]))
+    assert below == pytest.approx(share * sum(counts))
+
+
+@pytest.mark.parametrize("part", [np.s_[:], np.s_[:0], np.s_[::-1, 1::3]])
+def test_16_bit_samples_become_floats(part):
+    samples = np.arange(-32768, 32768, dtype=np.int16).reshape(4, -1)[part]
+    np.testing.assert_array_equal(_core.from_int16(samples), samples / 32768)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from femcore import _core
 from femcore.arrays import Floats
 
 SAMPLE_RATE = 16_000
@@ -71,6 +72,8 @@ def chunk_frames(rate: float, channels: int) -> int:
 
 def to_float(samples: Samples) -> Floats:
     """A float32 copy in which full scale is 1.0 and silence is 0."""
+    if samples.dtype == np.int16:
+        return _core.from_int16(samples)
     floats = samples.astype(np.float32)
     if samples.dtype.kind != "f":
         floats *= np.float32(2.0 ** (1 - 8 * samples.itemsize))

@@ -16,6 +16,11 @@ _Value = TypeVar("_Value", float, Doubles)
 _TYPICAL_PITCH_CUE = 0.78
 
 
+def _tanh(value: _Value) -> _Value:
+    """NumPy's scalars would make each later step of a score several times slower."""
+    return math.tanh(value) if isinstance(value, float) else np.tanh(value)
+
+
 @dataclass(frozen=True)
 class Combination:
     """The cues add to a leaning, and a tanh takes that to the scale.
@@ -41,14 +46,14 @@ class Combination:
         return self.timbre_weight + _TYPICAL_PITCH_CUE * self.pitch_weight
 
     def pitch_cue(self, log_f0: _Value) -> _Value:
-        return np.tanh((log_f0 - math.log(self.pitch_centre_hz)) / self.pitch_width)  # type: ignore[no-any-return]
+        return _tanh((log_f0 - math.log(self.pitch_centre_hz)) / self.pitch_width)
 
     def leaning(self, timbre: _Value, log_f0: _Value) -> _Value:
         return self.timbre_weight * timbre + self.pitch_weight * self.pitch_cue(log_f0) + self.bias
 
     def on_scale(self, leaning: _Value) -> _Value:
-        share = (1 + np.tanh(leaning)) / 2
-        return self.lowest + (self.highest - self.lowest) * share  # type: ignore[no-any-return]
+        share = (1 + _tanh(leaning)) / 2
+        return self.lowest + (self.highest - self.lowest) * share
 
     def timbre_score(self, timbre: _Value) -> _Value:
         """The score that a voice would get if its pitch leant just as its timbre does."""

@@ -5,6 +5,8 @@ linear in the statistics, so every frame has a timbre value, and a take's is the
 it neither shrinks on a short take nor grows on a repeated one.
 """
 
+import math
+from bisect import bisect
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, get_args
 
@@ -24,7 +26,7 @@ MAP_BINS = 24
 _STRETCH_FRAMES, _PHRASE_FRAMES = 25, 75
 _PHRASE_PITCH_EDGES = np.log(np.geomspace(80, 320, 23))
 # Their mean is steadier than the median where creak or a second register splits the distribution.
-_PITCH_QUANTILES = np.linspace(0.3, 0.7, 5)
+_PITCH_QUANTILES = (0.3, 0.4, 0.5, 0.6, 0.7)
 
 # The parts of the statistics. All but the last are made of (weight, × timbre, × log F0): their
 # sums, the products of their sums per stretch, and their sums by the mean pitch of the phrase.
@@ -53,7 +55,7 @@ def frame_weight(statistics: Doubles) -> float:
 
 
 def central_log_f0(histogram: PitchHistogram) -> float:
-    return float(np.log(histogram.quantiles(_PITCH_QUANTILES)).sum()) / len(_PITCH_QUANTILES)
+    return math.log(math.prod(histogram.quantiles(_PITCH_QUANTILES))) / len(_PITCH_QUANTILES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +70,11 @@ class Timbre:
 
     def corrected(self, raw: float, log_f0: float) -> tuple[float, float]:
         """The timbre, and the gain that was undone."""
-        knots, offsets, gains = self.correction
-        gain = float(np.interp(log_f0, knots, gains))
-        return (raw - float(np.interp(log_f0, knots, offsets))) / gain, gain
+        knots, *lines = self.correction.tolist()
+        right = bisect(knots, log_f0, 1, len(knots) - 1)
+        share = min(max((log_f0 - knots[right - 1]) / (knots[right] - knots[right - 1]), 0), 1)
+        offset, gain = (line[right - 1] * (1 - share) + line[right] * share for line in lines)
+        return (raw - offset) / gain, gain
 
     def to_record(self) -> Record:
         return Record(
@@ -131,7 +135,7 @@ class SteadyEstimator:
 
     def cues(self, statistics: Doubles) -> Cues:
         log_f0 = central_log_f0(PitchHistogram(statistics[_HISTOGRAM]))
-        return Cues(self.timbre.corrected(statistics[1] / statistics[0], log_f0)[0], log_f0)
+        return Cues(self.timbre.corrected(float(statistics[1] / statistics[0]), log_f0)[0], log_f0)
 
     def unevenness(self, statistics: Doubles, cues: Cues) -> tuple[float, float]:
         """The effective number of stretches, and the variance of the leaning among them."""
@@ -143,14 +147,15 @@ class SteadyEstimator:
             [-(by_timbre * timbre + by_pitch * log_f0) / weight, by_timbre, by_pitch]
         )
         products = statistics[_STRETCH_PRODUCTS].reshape(3, 3)
-        variance = max(float(centred @ products @ centred), 0) / products[0, 0]
-        return weight**2 / products[0, 0], variance / mix.total_weight**2
+        squares = float(products[0, 0])
+        variance = max(float(centred @ products @ centred), 0) / squares
+        return weight**2 / squares, variance / mix.total_weight**2
 
     def estimate(self, statistics: Doubles) -> Estimate:
         mix, cues = self.combination, self.cues(statistics)
         leaning = mix.leaning(*cues)
         margin = mix.total_weight * self.variation.half_width(*self.unevenness(statistics, cues))
-        low, score, high = mix.on_scale(np.array([-margin, 0, margin]) + leaning).tolist()
+        low, score, high = (mix.on_scale(leaning + offset) for offset in (-margin, 0, margin))
         return Estimate(
             femininity=score,
             interval_low=low,

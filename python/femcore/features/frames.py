@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from femcore import _core
 from femcore.arrays import Floats, Integers, Mask
 
 FRAME_RATE = 100
@@ -48,11 +49,7 @@ class Frames:
 
     def near(self, marked: Mask, reach: int) -> Mask:
         """The frames that lie at most `reach` frame steps from a marked one."""
-        marks = self.index[marked]
-        if len(marks) == 0:
-            return marked
-        following = marks.take(marks.searchsorted(self.index - reach), mode="clip")
-        return np.asarray(np.abs(following - self.index) <= reach)
+        return _core.near_marks(self.index, marked, reach)
 
 
 class FrameStream(Protocol):

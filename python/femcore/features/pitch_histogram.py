@@ -1,9 +1,11 @@
 """The distribution of F0, in a form that adds across passages and takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from femcore import _core
 from femcore.arrays import Doubles, Floats, Integers
 
 _LOWEST_HZ = 50
@@ -28,14 +30,11 @@ class PitchHistogram:
     def frames(self) -> int:
         return int(self.counts.sum())
 
-    def quantiles(self, shares: Doubles | list[float]) -> Doubles:
-        """In Hz, for shares strictly between 0 and 1. The histogram must not be empty."""
-        cumulative = self.counts.cumsum()
-        wanted = np.multiply(shares, cumulative[-1])
-        bins = cumulative.searchsorted(wanted)
-        position = bins + 1 - (cumulative[bins] - wanted) / self.counts[bins]
-        return np.asarray(_LOWEST_HZ * 2 ** (position / _BINS_PER_OCTAVE))
+    def quantiles(self, shares: Sequence[float]) -> list[float]:
+        """In Hz, for rising shares strictly between 0 and 1. The histogram must not be empty."""
+        places = _core.histogram_quantiles(self.counts, shares)
+        return [_LOWEST_HZ * 2 ** (place / _BINS_PER_OCTAVE) for place in places]
 
     @property
     def median(self) -> float:
-        return float(self.quantiles([0.5])[0])
+        return self.quantiles([0.5])[0]

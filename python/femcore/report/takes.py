@@ -47,7 +47,7 @@ class Take:
     def of(
         cls, timeline: Timeline, model: Model, *, name: str = "", date: datetime.date | None = None
     ) -> "Take":
-        low, high = timeline.evidence.pitch.quantiles([0.1, 0.9]).tolist()
+        low, high = timeline.evidence.pitch.quantiles([0.1, 0.9])
         windows = timeline.windows
         step = math.ceil(len(windows) / MOST_STRETCHES)
         return cls(
