@@ -1,5 +1,6 @@
 """Fits the interval to how much separate takes of one speaker differ."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -52,8 +53,21 @@ def fit_variation(pairs: Sequence[tuple[SteadyEstimator, Frames, Frames]]) -> Va
     # The floor is at least what sampling leaves after half a minute of speech.
     least = (shape.typical_variance / 75) ** 0.5
     floor = float(minimize_scalar(misfit, bounds=(least, least + 1)).x)
-    scale = float(np.quantile(gaps / allowed(floor), _COVERAGE))
-    return replace(shape, floor=scale * floor, sampling=scale)
+    mix = pairs[0][0].combination
+
+    def scaled(scale: float) -> Variation:
+        return replace(shape, floor=scale * floor, sampling=scale)
+
+    def coverage(scale: float) -> float:
+        """By the rule that users apply: on the scale, where the ends squeeze the interval."""
+        margins = scaled(scale).half_width(stretches, variances)
+        low, scores, high = (
+            mix.on_scale(mix.total_weight * (leanings + side * margins)) for side in (-1, 0, 1)
+        )
+        return float(np.mean(np.ptp(scores, axis=1) <= np.hypot(*(high - low).T) / 2))
+
+    scales = np.geomspace(0.3, 30, 500).tolist()
+    return scaled(scales[bisect_left(scales, _COVERAGE, hi=len(scales) - 1, key=coverage)])
 
 
 def _measure(
