@@ -7,6 +7,7 @@ from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import curve_fit
 
 import femcore
 from femcore.audio import SAMPLE_RATE, read_audio
@@ -114,12 +115,16 @@ def phone_corpus_rows(data):
 
 
 def with_f0_alone(data, rows):
-    """Adds a straight line in log median F0, fitted to natural `train` takes."""
+    """Adds an S-curve in log median F0, fitted to natural `train` takes."""
     takes = readers(data).query("split == 'train' & source == 'natural'")
     log_f0 = [math.log(femcore.score(data / "readers" / path).f0_median_hz) for path in takes.path]
-    line = np.polynomial.Polynomial.fit(log_f0, takes.rating, 1)
+
+    def curve(x, height, centre, width):
+        return height * np.tanh((x - centre) / width)
+
+    fitted, _ = curve_fit(curve, log_f0, takes.rating, p0=[2.3, 5, 0.2])
     alone = rows[rows.model == "paper"].assign(model="F0 alone")
-    return pd.concat([rows, alone.assign(femininity=line(np.log(alone.f0_median_hz)).clip(-3, 3))])
+    return pd.concat([rows, alone.assign(femininity=curve(np.log(alone.f0_median_hz), *fitted))])
 
 
 def measure(data, split):

@@ -23,7 +23,9 @@ class DaskCrew(ExecutorCrew):
         try:
             import distributed
         except ImportError:
-            raise FemcoreError("a scheduler needs Dask: install femcore with its dask extra") from None
+            raise FemcoreError(
+                "a scheduler needs Dask: install femcore with its dask extra"
+            ) from None
         # It logs tracebacks for the failures that `receive` reports in one line.
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
