@@ -43,10 +43,8 @@ def main(data):
     guess = takes.groupby("sex").rating.transform("mean")
     error = ((guess - takes.rating) ** 2).mean()
     print(f"| the speaker's sex alone | | {guess.corr(takes.rating):.3f} | {error:.2f} | | |")
-    listeners = report["listeners"]
-    print(
-        f"| a listener against the others | | {listeners['inter']:.3f} | {listeners['mse']:.2f} | 0.87 | |"
-    )
+    r, error = report["listeners"]["inter"], report["listeners"]["mse"]
+    print(f"| a listener against the others | | {r:.3f} | {error:.2f} | 0.87 | |")
     print(f"\n{report['takes']} takes of {report['speakers']} speakers, in {seconds:.0f} s")
 
 
