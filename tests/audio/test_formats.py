@@ -177,3 +177,10 @@ def test_files_of_other_projects_are_decoded_in_full_or_refused_with_a_cause(dat
         exact = row["codec"].startswith("pcm") or name.endswith(".flac")
         assert seconds == pytest.approx(expected, abs=0.001 if exact else 0.05), name
         assert bool(stream.warnings) == (name == TRUNCATED), name
+
+
+def test_a_tag_that_is_not_utf8_is_no_obstacle():
+    plain = encode(buzz(1), 16_000, "wav-float")
+    assert b"Lavf" in plain
+    tagged = plain.replace(b"Lavf", b"Zo\xeb\xff")
+    np.testing.assert_array_equal(read_audio(io.BytesIO(tagged)), read_audio(io.BytesIO(plain)))
