@@ -4,12 +4,13 @@ import struct
 import subprocess
 import sys
 
+import av
 import numpy as np
 import pytest
 
 from encoding import buzz, encode, write_audio
 from femcore import AudioError
-from femcore.audio import read_audio, sources
+from femcore.audio import ffmpeg, read_audio, sources
 
 CAPPED = """
 import resource, sys
@@ -68,7 +69,7 @@ def test_files_past_the_limits_are_refused_quickly(floats, tmp_path):
 @on_linux
 @pytest.mark.parametrize("floats", [False, True], ids=["plain", "ffmpeg"])
 def test_memory_is_flat_in_long_files_and_at_the_limits(floats, tmp_path):
-    cases = [(16_000, 1, 3600 if floats else 4 * 3600), (4_000, 1, 600), (768_000, 64, 1)]
+    cases = [(16_000, 1, 3600 if floats else 4 * 3600), (4_000, 1, 600), (768_000, 64, 3)]
     paths = [
         silent_wav(
             tmp_path / f"{rate}.wav",
@@ -81,6 +82,20 @@ def test_memory_is_flat_in_long_files_and_at_the_limits(floats, tmp_path):
     ]
     lines = read_capped(*paths[:2]) + read_capped(paths[2], megabytes=160)
     assert lines == [str(seconds) for _, _, seconds in cases]
+
+
+def test_running_out_of_memory_is_not_taken_for_truncation(monkeypatch):
+    class Exhausted:
+        def __init__(self, container):
+            self.format = container.format
+
+        def demux(self, track):
+            raise av.error.MemoryError(12, "Cannot allocate memory")
+
+    decoder = ffmpeg._Decoder
+    monkeypatch.setattr(ffmpeg, "_Decoder", lambda first, *rest: decoder(Exhausted(first), *rest))
+    with pytest.raises(MemoryError):
+        read_audio(io.BytesIO(encode(buzz(1), 16_000, "flac")))
 
 
 @on_linux

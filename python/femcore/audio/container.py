@@ -23,6 +23,7 @@ _OPTIONS = {
     "protocol_whitelist": "none",
     "max_probe_packets": "1",  # or seconds of PCM are searched for a hidden DTS stream
     "max_pixels": "1",  # opening would decode cover art and video
+    "max_size": "65536",  # of a WAV packet: very large ones fragment the heap without bound
     "threads": "1",
 }
 

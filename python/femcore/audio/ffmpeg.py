@@ -64,6 +64,8 @@ class _Decoder:
         for packet in self._packets():
             try:
                 frames = decode(packet)
+            except MemoryError:  # FFmpeg's is an FFmpegError too, but no sign of damage
+                raise
             except av.FFmpegError:
                 # Joined MP3 files have tags between their frames.
                 if packet is not None and not bytes(packet).startswith(_TAG_MARKS):
@@ -103,6 +105,8 @@ class _Decoder:
             for packet in self._container.demux(self._track):
                 self._feed.unproductive_bytes = 0
                 yield packet
+        except MemoryError:
+            raise
         except av.FFmpegError:
             self._damage.truncated = True
             yield None  # flushes the decoder
