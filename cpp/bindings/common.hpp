@@ -63,6 +63,14 @@ void check(const Array<T>& array, const std::string& name, const std::vector<py:
   if (!finite) throw std::invalid_argument(name + " contains NaN or infinity");
 }
 
+inline bool all_between(const Array<float>& array, float low, float high) {
+  int within = 1;
+  for (const float *value = array.data(), *end = value + array.size(); value < end; ++value) {
+    within &= (*value >= low) & (*value <= high);
+  }
+  return within;
+}
+
 template <class T, class Allocator>
 Array<T> to_array(const std::vector<T, Allocator>& values, std::vector<py::ssize_t> shape) {
   return Array<T>(std::move(shape), values.data());

@@ -36,11 +36,8 @@ std::shared_ptr<MelBank> make_bank(const Array<float>& window, const Array<float
   check(filterbank, "filterbank", {kAnySize, kBins});
   require(filterbank.shape(0) >= 1 && filterbank.shape(0) <= kMaxBands,
           "filterbank must have 1 to " + std::to_string(kMaxBands) + " bands");
-  for (const Array<float>* weights : {&window, &filterbank}) {
-    require(std::all_of(weights->data(), weights->data() + weights->size(),
-                        [](float weight) { return weight >= 0 && weight <= 1.001f; }),
-            "window and filterbank values must be 0 to 1");
-  }
+  require(all_between(window, 0, 1.001f) && all_between(filterbank, 0, 1.001f),
+          "window and filterbank values must be 0 to 1");
   return std::make_shared<MelBank>(window.data(), filterbank.data(),
                                    static_cast<int>(filterbank.shape(0)));
 }

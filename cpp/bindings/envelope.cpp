@@ -1,27 +1,17 @@
 #include "dsp/envelope.hpp"
 
-#include <algorithm>
-
 #include "bindings/common.hpp"
 
 namespace femcore::bindings {
 namespace {
 
-bool all_within(const Array<float>& array, float low, float high) {
-  int within = 1;
-  for (const float *value = array.data(), *end = value + array.size(); value < end; ++value) {
-    within &= (*value >= low) & (*value <= high);
-  }
-  return within;
-}
-
 Envelope make_envelope(const Array<float>& smoothing, const Array<float>& basis, int first_band,
                        float hz_per_row, float floor_db) {
   check(smoothing, "smoothing", {kAnySize, kSmoothingTaps, kEnvelopeBands});
   check(basis, "basis", {kEnvelopeBands, kAnySize});
-  require(smoothing.shape(0) >= 1 && smoothing.shape(0) <= 1000 && all_within(smoothing, 0, 1),
+  require(smoothing.shape(0) >= 1 && smoothing.shape(0) <= 1000 && all_between(smoothing, 0, 1),
           "smoothing must have 1 to 1000 rows of values from 0 to 1");
-  require(basis.shape(1) >= 1 && basis.shape(1) <= kEnvelopeBands && all_within(basis, -10, 10),
+  require(basis.shape(1) >= 1 && basis.shape(1) <= kEnvelopeBands && all_between(basis, -10, 10),
           "basis must have 1 to 32 columns of values from -10 to 10");
   require(first_band >= 0 && first_band < 1000 && hz_per_row >= 1 && floor_db >= 0,
           "first_band, hz_per_row and floor_db must be in range");

@@ -101,7 +101,7 @@ class FrameSample:
         return frames
 
 
-def fit_mixture(frames: Floats, stream: Stream, seed: int, components: int = COMPONENTS) -> Mixture:
+def fit_mixture(frames: Floats, stream: Stream, seed: int) -> Mixture:
     if len(frames) < _LEAST_FRAMES:
         raise TableError(
             f"the background recordings give {len(frames) / FRAME_RATE:.1f} s of {stream} frames, "
@@ -109,7 +109,7 @@ def fit_mixture(frames: Floats, stream: Stream, seed: int, components: int = COM
         )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # The last steps gain next to nothing.
-        fitted = DiagonalGMM(components, variance_floor=_VARIANCE_FLOORS[stream], random_state=seed)
+        fitted = DiagonalGMM(COMPONENTS, variance_floor=_VARIANCE_FLOORS[stream], random_state=seed)
         fitted.fit(frames)
     return Mixture(fitted.weights_, fitted.means_, fitted.covariances_)
 
