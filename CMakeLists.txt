@@ -20,6 +20,8 @@ if(MSVC)
 else()
   add_compile_options(-Wall -Wextra)
 endif()
+# Neither changes a result. They let loops with roots or comparisons vectorise.
+add_compile_options(${gnu_flag}-fno-math-errno ${gnu_flag}-fno-trapping-math)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS cpp/*_kernels.cpp)
@@ -29,7 +31,7 @@ add_library(femcore_core STATIC ${sources})
 
 # Every *_kernels.cpp is compiled once per instruction set; cpp/simd/dispatch.hpp picks at run time.
 function(add_level level)
-  set(flags -fno-math-errno -ffp-contract=fast ${ARGN})
+  set(flags -fno-signed-zeros -ffp-contract=fast ${ARGN})
   list(TRANSFORM flags PREPEND "${gnu_flag}")
   add_library(femcore_${level} OBJECT ${kernel_sources})
   target_compile_definitions(femcore_${level} PRIVATE FEMCORE_LEVEL=${level})

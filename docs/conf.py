@@ -6,7 +6,7 @@ import typer
 from pygments.lexers.special import TextLexer
 
 import femcore
-from femcore.cli import app
+from femcore.cli import build_app
 
 project = "femcore"
 release = femcore.__version__
@@ -41,7 +41,7 @@ def contents():
 
 
 def command_help(group=None):
-    group = group or typer.Context(typer.main.get_command(app), info_name="femcore")
+    group = group or typer.Context(typer.main.get_command(build_app()), info_name="femcore")
     for name, command in group.command.commands.items():
         context = typer.Context(command, group, name, terminal_width=88)
         if hasattr(command, "commands"):

@@ -69,7 +69,7 @@ def train(labelled):
             speech = find_speech(version)
             judged = sound == "whisper" or speech.voiced.sum() >= LEAST_VOICED_FRAMES
             if judged or sound == "other":
-                cues, *_ = describe(speech, SAMPLED_FRAMES)
+                (cues,) = describe(speech, SAMPLED_FRAMES)
                 examples.append((cues, SOUNDS.index(sound), 1 if judged else 0.3))
     return fit(*map(np.array, zip(*examples, strict=True)), rng, epochs=30)
 

@@ -1,11 +1,9 @@
 #include "audio/audio_kernels.hpp"
 
-#include "simd/shuffle.hpp"
+#include "simd/phases.hpp"
 
 namespace femcore::FEMCORE_LEVEL {
 namespace {
-
-using BitVec = std::uint32_t __attribute__((vector_size(4 * kLanes)));
 
 // One sample of kBytes, in the top of a 32-bit integer.
 template <int kBytes>
@@ -22,19 +20,14 @@ struct WordOfSample {
 
 // The 32 bits that start at each of kLanes samples. Reads two whole vectors.
 template <int kStride, int... kLane>
-BitVec read_words(const char* at, std::integer_sequence<int, kLane...>) {
-  if constexpr (kStride == 2) {  // Only the low 16 bits count.
-    std::uint16_t __attribute__((vector_size(2 * kLanes))) halves;
-    __builtin_memcpy(&halves, at, sizeof halves);
-    return BitVec{halves[kLane]...};
-  }
+Bits read_words(const char* at, std::integer_sequence<int, kLane...>) {
   Vec a, b;
   __builtin_memcpy(&a, at, sizeof a);
   __builtin_memcpy(&b, at + sizeof a, sizeof b);
-  const auto first = (BitVec)shuffle<WordOfSample<kStride, 0>>(a, b);
+  const auto first = (Bits)shuffle<WordOfSample<kStride, 0>>(a, b);
   if constexpr (kStride % 4 == 0) return first;
-  const auto second = (BitVec)shuffle<WordOfSample<kStride, 1>>(a, b);
-  const BitVec shift{kLane * kStride % 4 * 8 ...};
+  const auto second = (Bits)shuffle<WordOfSample<kStride, 1>>(a, b);
+  const Bits shift{kLane * kStride % 4 * 8 ...};
   return first >> shift | second << 1 << (31 - shift);
 }
 
@@ -45,7 +38,11 @@ std::size_t convert_vectors(const char* from, std::size_t count, std::size_t rea
   constexpr std::size_t kReach = 2 * sizeof(Vec) / kStride + 2;
   std::size_t i = 0;
   for (; i + kLanes <= count && i + kReach <= readable; i += kLanes) {
-    const BitVec words =
+    if constexpr (kStride == 2) {
+      store(out + i, load_16_bits(from + i * kStride) * (gain * 0x1p16f) + offset);
+      continue;
+    }
+    const Bits words =
         read_words<kStride>(from + i * kStride, std::make_integer_sequence<int, kLanes>{});
     const auto integers = (IntVec)(words << (32 - 8 * kBytes));
     store(out + i, (kFloat ? (Vec)words : __builtin_convertvector(integers, Vec)) * gain + offset);
@@ -82,6 +79,17 @@ void convert(StoredSamples samples, std::size_t first, std::size_t count, float 
                     : samples.encoding == Encoding::kInt32 ? convert_as<4>
                                                            : convert_as<4, true>;
   loop(samples, first, count, gain, offset, out);
+}
+
+Levels extremes(const char* samples, std::size_t count) {
+  std::int16_t low = 32767, high = -32768;
+  for (std::size_t i = 0; i < count; ++i) {
+    std::int16_t value;
+    __builtin_memcpy(&value, samples + i * sizeof value, sizeof value);
+    low = value < low ? value : low;
+    high = value > high ? value : high;
+  }
+  return {low * 0x1p-15f, high * 0x1p-15f, 0, 0};
 }
 
 Levels measure(const float* values, std::size_t count) {
@@ -149,32 +157,29 @@ void filter(const float* in, std::size_t in_step, const float* taps, int span, f
   for (int row = 0; row < kFilterRows; ++row) store(out + row * out_step, sums[row]);
 }
 
-void halve(const float* in, const float* taps, int count, float* out) {
-  constexpr int kPairs = kHalvedAtOnce + 2 * kMostHalvingTaps, kVectors = 8;
-  alignas(Vec) float even[kPairs], odd[kPairs];
-  for (int i = 0; i < kPairs; i += kLanes) {
-    const Vec a = load(in + 2 * i), b = load(in + 2 * i + kLanes);
-    store(even + i, shuffle<EveryOther<0>>(a, b));
-    store(odd + i, shuffle<EveryOther<1>>(a, b));
+template <int... kTap>
+void halve(const float* samples, const float* taps, float* out,
+           std::integer_sequence<int, kTap...>) {
+  constexpr int kCentre = 2 * kHalvingTaps;
+  const Vec weights[] = {splat(taps[kTap])...};
+  Phases<2, 2 * kCentre - 1> in(samples);
+  for (int j = 0; j < kHalvedAtOnce; j += kLanes) {
+    in.advance();
+    Vec sums[2] = {0.5f * in.at<kCentre>(), Vec{}};
+    ((sums[kTap % 2] +=
+      weights[kTap] * (in.at<kCentre - 2 * kTap - 1>() + in.at<kCentre + 2 * kTap + 1>())),
+     ...);
+    store(out + j, sums[0] + sums[1]);
   }
-  for (int j = 0; j < kHalvedAtOnce; j += kVectors * kLanes) {
-    Vec sums[kVectors];
-#pragma GCC unroll 8
-    for (int v = 0; v < kVectors; ++v) sums[v] = 0.5f * load(even + j + count + v * kLanes);
-    for (int k = 0; k < count; ++k) {
-#pragma GCC unroll 8
-      for (int v = 0; v < kVectors; ++v) {
-        const float* centre = odd + j + count + v * kLanes;
-        sums[v] += taps[k] * (load(centre - k - 1) + load(centre + k));
-      }
-    }
-#pragma GCC unroll 8
-    for (int v = 0; v < kVectors; ++v) store(out + j + v * kLanes, sums[v]);
-  }
+}
+
+void halve(const float* in, const float* taps, float* out) {
+  halve(in, taps, out, std::make_integer_sequence<int, kHalvingTaps>{});
 }
 
 }  // namespace
 
-const AudioKernels audio_kernels_table{kLanes, convert, measure, correlate, filter, halve};
+const AudioKernels audio_kernels_table{kLanes,    convert, extremes, measure,
+                                       correlate, filter,  halve};
 
 }  // namespace femcore::FEMCORE_LEVEL

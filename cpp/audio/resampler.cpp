@@ -9,14 +9,15 @@
 namespace femcore {
 
 HalvingFilter::HalvingFilter(const float* taps, std::size_t count) : taps_(taps, taps + count) {
+  taps_.resize(kHalvingTaps);
   outputs = kHalvedAtOnce;
   inputs = 2 * outputs;
-  lead_in = 2 * count;
-  reach = inputs + 4 * kMostHalvingTaps;
+  lead_in = 2 * kHalvingTaps;
+  reach = kHalvingReach;
 }
 
 void HalvingFilter::run(const float* in, float* out) const {
-  audio_kernels().halve(in, taps_.data(), static_cast<int>(taps_.size()), out);
+  audio_kernels().halve(in, taps_.data(), out);
 }
 
 PolyphaseFilter::PolyphaseFilter(const float* phases, std::size_t up, std::size_t down,

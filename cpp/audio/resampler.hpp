@@ -21,7 +21,7 @@ struct ResamplingFilter {
 // A half-band filter. Its taps at even distances are 0, but for the middle one, which is 1/2.
 class HalvingFilter : public ResamplingFilter {
  public:
-  // `taps` are those at the distances 1, 3, 5, ... There are at most kMostHalvingTaps.
+  // `taps` are those at the distances 1, 3, 5, ... There are at most kHalvingTaps.
   HalvingFilter(const float* taps, std::size_t count);
   void run(const float* in, float* out) const override;
 

@@ -23,10 +23,18 @@ Survey::Survey(const std::vector<StoredSamples>& samples, std::size_t frames, do
     channels.push_back({stored, std::vector<Levels>(count), {}});
   }
   AlignedVector<float> values(section_frames);
+  // Only a mix needs the means and the powers, or a search for NaN.
+  const bool plain =
+      samples.size() == 1 && samples[0].encoding == Encoding::kInt16 && samples[0].stride == 2;
   // Section by section, so that interleaved channels are fetched from memory once.
   for (std::size_t section = 0; section < count; ++section) {
     for (SurveyedChannel& channel : channels) {
       const std::size_t size = frames_in(section);
+      if (plain) {
+        channel.sections[section] =
+            kernels.extremes(channel.samples.data + 2 * section * section_frames, size);
+        continue;
+      }
       kernels.convert(channel.samples, section * section_frames, size, 1, 0, values.data());
       channel.sections[section] = kernels.measure(values.data(), size);
     }

@@ -84,7 +84,7 @@ std::pair<Array<float>, std::size_t> mix(Downmix& downmix, const SurveyedChunk& 
 
 std::shared_ptr<ResamplingFilter> halving_filter(const Array<float>& taps) {
   check(taps, "taps", {kAnySize});
-  require(taps.size() > 0 && taps.size() <= kMostHalvingTaps, "there must be 1 to 16 taps");
+  require(taps.size() > 0 && taps.size() <= kHalvingTaps, "there must be 1 to 10 taps");
   return std::make_shared<HalvingFilter>(taps.data(), taps.size());
 }
 

@@ -9,9 +9,11 @@
 #include <limits>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
+#include "dsp/samples.hpp"
 #include "runtime/parallel.hpp"
 #include "simd/range_kernels.hpp"
 
@@ -24,31 +26,31 @@ template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
 // Raises ValueError.
-inline void require(bool condition, const std::string& message) {
-  if (!condition) throw std::invalid_argument(message);
+inline void require(bool condition, std::string_view message) {
+  if (!condition) throw std::invalid_argument(std::string(message));
 }
 
 inline constexpr py::ssize_t kAnySize = -1;
 
-inline void check_shape(const py::array& array, const std::string& name,
-                        const std::vector<py::ssize_t>& shape) {
+template <class Shape = std::initializer_list<py::ssize_t>>
+void check_shape(const py::array& array, std::string_view name, const Shape& shape) {
   bool fits = array.ndim() == static_cast<py::ssize_t>(shape.size());
   for (std::size_t axis = 0; fits && axis < shape.size(); ++axis) {
-    fits = shape[axis] == kAnySize || shape[axis] == array.shape(axis);
+    fits = shape.begin()[axis] == kAnySize || shape.begin()[axis] == array.shape(axis);
   }
   if (!fits) {
     std::string wanted;
     for (const py::ssize_t size : shape) {
       wanted += (wanted.empty() ? "" : ", ") + (size == kAnySize ? "any" : std::to_string(size));
     }
-    throw std::invalid_argument(name + " must have shape (" + wanted + "), not " +
+    throw std::invalid_argument(std::string(name) + " must have shape (" + wanted + "), not " +
                                 std::string(py::str(array.attr("shape"))));
   }
 }
 
 // Checks the shape, and that every value is finite.
-template <class T>
-void check(const Array<T>& array, const std::string& name, const std::vector<py::ssize_t>& shape) {
+template <class T, class Shape = std::initializer_list<py::ssize_t>>
+void check(const Array<T>& array, std::string_view name, const Shape& shape) {
   check_shape(array, name, shape);
   const T* values = array.data();
   constexpr T kLargest = std::numeric_limits<T>::max();
@@ -60,8 +62,28 @@ void check(const Array<T>& array, const std::string& name, const std::vector<py:
       finite &= (values[i] >= -kLargest) & (values[i] <= kLargest);
     }
   }
-  if (!finite) throw std::invalid_argument(name + " contains NaN or infinity");
+  if (!finite) throw std::invalid_argument(std::string(name) + " contains NaN or infinity");
 }
+
+// Samples of 16 bits, or else anything that converts to floats.
+struct BorrowedSamples {
+  explicit BorrowedSamples(const py::object& given) {
+    using Integers =
+        py::array_t<std::int16_t, py::array::c_style | py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
+    if (py::isinstance<py::array_t<std::int16_t>>(given)) {
+      array = Integers(given);
+      view.integers = static_cast<const std::int16_t*>(array.data());
+    } else {
+      array = Array<float>(given);
+      view.floats = static_cast<const float*>(array.data());
+    }
+    check_shape(array, "samples", {kAnySize});
+    view.count = array.size();
+  }
+
+  py::array array;
+  Samples view{};
+};
 
 inline bool all_between(const Array<float>& array, float low, float high) {
   int within = 1;
@@ -75,6 +97,31 @@ template <class T, class Allocator>
 Array<T> to_array(const std::vector<T, Allocator>& values, std::vector<py::ssize_t> shape) {
   return Array<T>(std::move(shape), values.data());
 }
+
+// Keeps a result alive for the arrays that show its vectors, which saves copying them.
+template <class Result>
+class Lender {
+ public:
+  explicit Lender(Result result)
+      : held_(new Result(std::move(result))),
+        owner_(held_, [](void* held) { delete static_cast<Result*>(held); }) {}
+
+  const Result* operator->() const { return held_; }
+
+  template <class T, class Allocator>
+  Array<T> column(const std::vector<T, Allocator>& values) const {
+    return Array<T>(values.size(), values.data(), owner_);
+  }
+
+  template <class T, class Allocator>
+  Array<T> rows(const std::vector<T, Allocator>& values, std::size_t width) const {
+    return Array<T>({values.size() / width, width}, values.data(), owner_);
+  }
+
+ private:
+  Result* held_;
+  py::capsule owner_;
+};
 
 // Lets Python handle signals while a fit runs without the GIL. It takes the GIL only every 50 ms,
 // since other threads may be holding it.

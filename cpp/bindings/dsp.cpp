@@ -16,19 +16,13 @@ struct Locked {
   template <class... Arguments>
   explicit Locked(Arguments... arguments) : stream(arguments...) {}
 
-  auto push(const Array<float>& samples, bool last) {
-    check_shape(samples, "samples", {kAnySize});  // The stream finds NaN as it copies.
-    const float* data = samples.data();
-    const std::size_t count = samples.size();
+  auto push(const py::object& samples, bool last) {
+    const BorrowedSamples borrowed(samples);  // The stream finds NaN as it copies.
     py::gil_scoped_release released;
     const std::lock_guard<std::mutex> lock(mutex);
-    return stream.push(data, count, last);
+    return stream.push(borrowed.view, last);
   }
 };
-
-Array<float> to_column(const std::vector<float>& values) {
-  return to_array(values, {static_cast<py::ssize_t>(values.size())});
-}
 
 std::shared_ptr<MelBank> make_bank(const Array<float>& window, const Array<float>& filterbank) {
   check(window, "window", {kWindow});
@@ -41,27 +35,23 @@ std::shared_ptr<MelBank> make_bank(const Array<float>& window, const Array<float
                                    static_cast<int>(filterbank.shape(0)));
 }
 
-py::tuple push_frames(Locked<FrameAnalyser>& self, const Array<float>& samples, bool last) {
-  // The array keeps the levels where they are, which saves a copy.
-  auto* frames = new AnalysedFrames(self.push(samples, last));
-  const py::capsule owner(frames, [](void* held) { delete static_cast<AnalysedFrames*>(held); });
-  const std::vector<py::ssize_t> shape{static_cast<py::ssize_t>(frames->mel.powers.size()),
-                                       self.stream.bands()};
-  return py::make_tuple(Array<float>(shape, frames->mel.levels.data(), owner),
-                        to_column(frames->mel.powers), to_column(frames->pitch.f0),
-                        to_column(frames->pitch.periodicity));
+py::tuple push_frames(Locked<FrameAnalyser>& self, const py::object& samples, bool last) {
+  const Lender frames(self.push(samples, last));
+  return py::make_tuple(frames.rows(frames->mel.levels, self.stream.bands()),
+                        frames.column(frames->mel.powers), frames.column(frames->pitch.f0),
+                        frames.column(frames->pitch.periodicity));
 }
 
-py::tuple push_pitch(Locked<PitchTracker>& self, const Array<float>& samples, bool last) {
-  const PitchFrames frames = self.push(samples, last);
-  return py::make_tuple(to_column(frames.f0), to_column(frames.periodicity));
+py::tuple push_pitch(Locked<PitchTracker>& self, const py::object& samples, bool last) {
+  const Lender frames(self.push(samples, last));
+  return py::make_tuple(frames.column(frames->f0), frames.column(frames->periodicity));
 }
 
 Array<float> voicing_cues(const Array<float>& samples) {
   check(samples, "samples", {kAnySize});
   std::vector<float> all;
-  CueStream().push(samples.data(), samples.size(), true,
-                   [&](const FrameCandidates*, int count, const GroupCues& cues) {
+  CueStream().push({samples.data(), nullptr, static_cast<std::size_t>(samples.size())}, true,
+                   [&](const CandidateGroup&, int count, const GroupCues& cues) {
                      for (int t = 0; t < count; ++t) {
                        for (const auto& cue : cues) all.push_back(cue[t]);
                      }

@@ -2,8 +2,6 @@
 
 #include <pybind11/stl.h>
 
-#include <algorithm>
-
 #include "bindings/common.hpp"
 #include "dsp/syllables.hpp"
 
@@ -28,30 +26,19 @@ Envelope make_envelope(const Array<float>& smoothing, const Array<float>& basis,
 
 py::tuple analyse(const Envelope& envelope, const Array<float>& levels, const Array<float>& power,
                   const Array<float>& f0, const Array<bool>& voiced, float level) {
-  check(levels, "levels", {kAnySize, kAnySize});
+  check_shape(levels, "levels", {kAnySize, kAnySize});
   const py::ssize_t count = levels.shape(0);
   check(power, "power", {count});
   check_shape(f0, "f0", {count});
   check_shape(voiced, "voiced", {count});
   require(levels.shape(1) >= 1 && levels.shape(1) <= 1000 && count < (1 << 24),
           "levels must have 1 to 1000 bands, and under 2^24 frames");
-  const bool* is_voiced = voiced.data();
-  const py::ssize_t size = std::count(is_voiced, is_voiced + count, true);
-  Array<std::ptrdiff_t> used(size);
-  Array<float> features({size, static_cast<py::ssize_t>(envelope.dimensions())});
-  Array<float> weights(size), used_f0(size);
-  std::ptrdiff_t* places = used.mutable_data();
-  float *weight = weights.mutable_data(), *hz = used_f0.mutable_data();
-  for (py::ssize_t t = 0, i = 0; i < size; ++t) {
-    if (!is_voiced[t]) continue;
-    places[i] = t;
-    weight[i] = envelope.weight(level - power.data()[t]);
-    hz[i++] = f0.data()[t];
-  }
   // The GIL is kept: a passage takes well under a millisecond.
-  envelope.features(levels.data(), static_cast<int>(levels.shape(1)), places, hz, weight, size,
-                    features.mutable_data());
-  return py::make_tuple(used, features, weights, used_f0);
+  const Lender found(envelope.analyse(levels.data(), static_cast<int>(levels.shape(1)),
+                                      power.data(), f0.data(), voiced.data(), count, level));
+  return py::make_tuple(found.column(found->used),
+                        found.rows(found->features, envelope.dimensions()),
+                        found.column(found->weights), found.column(found->f0));
 }
 
 Array<double> sums(const Array<float>& weights, const std::vector<Array<float>>& values) {
@@ -65,6 +52,28 @@ Array<double> sums(const Array<float>& weights, const std::vector<Array<float>>&
   return to_array(totals, {static_cast<py::ssize_t>(totals.size())});
 }
 
+std::pair<double, double> unevenness(const Array<double>& sums, const std::vector<double>& slopes) {
+  const py::ssize_t size = slopes.size() + 1;
+  require(sums.size() >= size + size * size && sums.data()[0] > 0,
+          "sums must be of as many values, and of some weight");
+  return syllable_unevenness(sums.data(), slopes);
+}
+
+Array<float> chosen_weights(const Array<float>& weights, const Array<std::ptrdiff_t>& used,
+                            const Array<bool>& chosen) {
+  const py::ssize_t count = used.size();
+  const std::size_t frames = chosen.size();
+  check_shape(weights, "weights", {count});
+  Array<float> kept(count);
+  float* out = kept.mutable_data();
+  for (py::ssize_t i = 0; i < count; ++i) {
+    const std::size_t t = used.data()[i];
+    require(t < frames, "chosen must have a value for each frame");
+    out[i] = chosen.data()[t] ? weights.data()[i] : 0;
+  }
+  return kept;
+}
+
 }  // namespace
 
 void bind_envelope(py::module_& module) {
@@ -74,6 +83,8 @@ void bind_envelope(py::module_& module) {
            "hz_per_row"_a, "floor_db"_a, "full_weight_db"_a, "no_weight_db"_a)
       .def("analyse", &analyse, "levels"_a, "power"_a, "f0"_a, "voiced"_a, "level"_a);
   module.def("syllable_sums", &sums, "weights"_a, "values"_a);
+  module.def("syllable_unevenness", &unevenness, "sums"_a, "slopes"_a);
+  module.def("chosen_weights", &chosen_weights, "weights"_a, "used"_a, "chosen"_a);
 }
 
 }  // namespace femcore::bindings

@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 
 #include "bindings/common.hpp"
 #include "dsp/ceiling.hpp"
 #include "dsp/hum.hpp"
+#include "dsp/pitch_histogram.hpp"
 #include "dsp/speech.hpp"
 
 namespace femcore::bindings {
@@ -21,6 +23,12 @@ Array<bool> near_marks(const Array<std::int64_t>& index, const Array<bool>& mark
   Array<bool> result(index.size());
   mark_near(index.size(), index.data(), marked.data(), reach, result.mutable_data());
   return result;
+}
+
+auto runs_of_marks(const Array<std::int64_t>& index, const Array<bool>& marked,
+                   std::uint32_t longest_pause) {
+  check_shape(marked, "marked", {index.size()});
+  return marked_runs(index.size(), index.data(), marked.data(), longest_pause);
 }
 
 FrameColumns columns(const std::int64_t* index, const Array<float>& power, const Array<float>& f0) {
@@ -46,49 +54,37 @@ py::tuple marks_of_speech(const Array<std::int64_t>& index, const Array<float>& 
   return py::make_tuple(level, voiced, speaking);
 }
 
-py::tuple inspect_waveform(const Array<float>& samples) {
-  require(samples.ndim() == 1 && samples.size() < (1 << 30), "samples must be a short row");
-  const Waveform waveform(samples.data(), static_cast<int>(samples.size()));
+py::tuple inspect_waveform(const py::object& samples) {
+  const BorrowedSamples borrowed(samples);
+  require(borrowed.view.count < (1 << 30), "samples must be a short row");
+  const Waveform waveform(borrowed.view);
   const Hum hum = find_hum(waveform);
   return py::make_tuple(hum.frames, hum.level_db, hum.mains_hz, shares_at_ceiling(waveform));
 }
 
-// Bin i starts at lowest_hz * 2^(i / per_octave). The first and last also take what lies beyond.
-Array<double> pitch_counts(const Array<float>& f0, const std::optional<Array<float>>& weights,
-                           float lowest_hz, int per_octave, std::uint16_t bins) {
-  require(bins > 0, "bins must be positive");
+Array<double> pitch_counts(const Array<float>& f0, const std::optional<Array<float>>& weights) {
   if (weights) check_shape(*weights, "weights", {f0.size()});
-  Array<double> result(bins);
-  double* counts = result.mutable_data();
-  std::fill_n(counts, bins, 0.0);
-  const float *hz = f0.data(), *weight = weights ? weights->data() : nullptr;
-  for (py::ssize_t t = 0, count = f0.size(); t < count; ++t) {
-    const float bin = std::log2(hz[t] * (1 / lowest_hz)) * per_octave;
-    counts[bin > 0 ? static_cast<int>(std::min(bin, bins - 1.0f)) : 0] += weight ? weight[t] : 1;
-  }
-  return result;
+  Array<double> counts(kPitchBins);
+  std::fill_n(counts.mutable_data(), kPitchBins, 0.0);
+  count_pitch(f0.data(), weights ? weights->data() : nullptr, f0.size(), counts.mutable_data());
+  return counts;
 }
 
-// In bins from the histogram's start, with each bin's count spread evenly over it.
-std::vector<double> histogram_quantiles(const Array<double>& counts,
-                                        const std::vector<double>& shares) {
-  check(counts, "counts", {kAnySize});
-  const double* count = counts.data();
-  const py::ssize_t bins = counts.size();
-  double total = 0;
-  for (py::ssize_t bin = 0; bin < bins; ++bin) total += count[bin];
-  require(total > 0, "the histogram must not be empty");
-  require(std::is_sorted(shares.begin(), shares.end()), "shares must rise");
-  std::vector<double> places;
-  py::ssize_t bin = 0;
-  double below = 0;
-  for (const double share : shares) {
-    require(share > 0 && share < 1, "shares must lie between 0 and 1");
-    while (bin + 1 < bins && below + count[bin] < share * total) below += count[bin++];
-    places.push_back(bin + (count[bin] > 0 ? (share * total - below) / count[bin] : 0));
-  }
-  return places;
+double total_of(const Array<double>& counts) {
+  check_shape(counts, "counts", {kPitchBins});
+  const double total = std::reduce(counts.data(), counts.data() + kPitchBins);
+  require(total > 0 && std::isfinite(total), "the histogram must be finite, and not empty");
+  return total;
 }
+
+std::vector<double> quantiles(const Array<double>& counts, const std::vector<double>& shares) {
+  require(std::is_sorted(shares.begin(), shares.end()), "shares must rise");
+  for (const double share : shares)
+    require(share > 0 && share < 1, "shares must lie between 0 and 1");
+  return pitch_quantiles(counts.data(), total_of(counts), shares);
+}
+
+double spread(const Array<double>& counts) { return pitch_spread(counts.data(), total_of(counts)); }
 
 }  // namespace
 
@@ -98,9 +94,10 @@ void bind_frames(py::module_& module) {
   module.def("level_steps", &steps_of_level, "power"_a, "f0"_a);
   module.def("mark_speech", &marks_of_speech, "index"_a, "power"_a, "f0"_a);
   module.def("inspect_waveform", &inspect_waveform, "samples"_a);
-  module.def("pitch_counts", &pitch_counts, "f0"_a, "weights"_a, "lowest_hz"_a, "per_octave"_a,
-             "bins"_a);
-  module.def("histogram_quantiles", &histogram_quantiles, "counts"_a, "shares"_a);
+  module.def("marked_runs", &runs_of_marks, "index"_a, "marked"_a, "longest_pause"_a);
+  module.def("pitch_counts", &pitch_counts, "f0"_a, "weights"_a = py::none());
+  module.def("pitch_quantiles", &quantiles, "counts"_a, "shares"_a);
+  module.def("pitch_spread", &spread, "counts"_a);
 }
 
 }  // namespace femcore::bindings

@@ -1,25 +1,16 @@
 #include <pybind11/stl.h>
 
-#include "bindings/common.hpp"
+#include "bindings/network.hpp"
 #include "resonance/network.hpp"
 
 namespace femcore::bindings {
 namespace {
 
 ResonanceNetwork make_network(const std::vector<Array<float>>& layers) {
-  ResonanceNetwork network;
-  py::ssize_t rows = kAnySize;
-  for (const Array<float>& layer : layers) {
-    check(layer, "a layer", {rows, kAnySize});
-    require(layer.size() > 0 && layer.shape(0) <= 1025 && layer.shape(1) <= 1024,
-            "a layer must have 1 to 1024 inputs and units");
-    network.add_layer(layer.data(), static_cast<int>(layer.shape(0) - 1),
-                      static_cast<int>(layer.shape(1)));
-    rows = layer.shape(1) + 1;
-  }
-  require(rows == 3 && layers.front().shape(0) % 3 == 2,
+  DenseNetwork network = dense_network(layers);
+  require(network.inputs() % 3 == 1 && network.outputs() == 2,
           "the network must take three frames and log F0, and end in two units");
-  return network;
+  return ResonanceNetwork(std::move(network));
 }
 
 py::tuple read(const ResonanceNetwork& network, const Array<float>& features,

@@ -1,7 +1,6 @@
 #include <pybind11/stl.h>
 
-#include "bindings/common.hpp"
-#include "voices/layer_kernels.hpp"
+#include "bindings/network.hpp"
 #include "voices/points.hpp"
 #include "voices/tracker.hpp"
 
@@ -39,25 +38,16 @@ Array<float> voice_inputs(const Array<float>& points) {
   return inputs;
 }
 
-Network make_network(const std::vector<std::pair<Array<float>, Array<float>>>& layers) {
-  Network network;
-  py::ssize_t inputs = kPointSize;
-  for (const auto& [weights, biases] : layers) {
-    check(weights, "weights", {inputs, kAnySize});
-    inputs = weights.shape(1);
-    check(biases, "biases", {inputs});
-    require(inputs > 0 && inputs <= 1024 && inputs % kLayerOutputs == 0,
-            "a layer's outputs must be a multiple of 32, up to 1024");
-    network.layers.push_back({{weights.data(), weights.data() + weights.size()},
-                              {biases.data(), biases.data() + inputs}});
-  }
-  require(inputs == kDimensions, "the last layer must have 32 outputs");
+Network make_network(const std::vector<Array<float>>& layers) {
+  Network network{dense_network(layers)};
+  require(network.dense.inputs() == kPointSize && network.dense.outputs() == kDimensions,
+          "the layers must lead from 42 inputs to 32 outputs");
   return network;
 }
 
 Array<float> directions(const Network& network, const Array<float>& points) {
   check(points, "points", {kAnySize, kPointSize});
-  const std::vector<Vector> found = network.directions(points.data(), points.shape(0));
+  const Vectors found = network.directions(points.data(), points.shape(0));
   return Array<float>({points.shape(0), py::ssize_t{kDimensions}},
                       reinterpret_cast<const float*>(found.data()));
 }

@@ -1,17 +1,19 @@
 #include "dsp/analyser.hpp"
 
+#include <type_traits>
+
 namespace femcore {
 
-AnalysedFrames FrameAnalyser::push(const float* samples, std::size_t count, bool last) {
-  waiting_.levels.reserve(waiting_.levels.size() +
-                          (count / kHop + 2 * SampleQueue::kBatch) * bands());
-  PitchFrames pitch =
-      pitch_.push(samples, count, last, [this](const float* centre, std::size_t frames) {
-        bank_->analyse(centre, frames, waiting_);
-      });
+AnalysedFrames FrameAnalyser::push(Samples samples, bool last) {
+  const std::size_t most = waiting_.powers.size() + samples.count / kHop + 2 * SampleQueue::kBatch;
+  waiting_.powers.reserve(most);
+  waiting_.levels.reserve(most * bands());
+  PitchFrames pitch = pitch_.push(samples, last, [this](const float* centre, std::size_t frames) {
+    bank_->analyse(centre, frames, waiting_);
+  });
   MelFrames mel = std::move(waiting_);
-  const auto hold_back = [](std::vector<float>& values, std::size_t kept) {
-    std::vector<float> rest(values.begin() + kept, values.end());
+  const auto hold_back = [](auto& values, std::size_t kept) {
+    std::decay_t<decltype(values)> rest(values.begin() + kept, values.end());
     values.resize(kept);
     return rest;
   };

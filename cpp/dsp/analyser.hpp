@@ -19,7 +19,7 @@ class FrameAnalyser {
   int bands() const { return bank_->bands(); }
 
   // Returns the frames that are now decided, or with `last` all that remain.
-  AnalysedFrames push(const float* samples, std::size_t count, bool last);
+  AnalysedFrames push(Samples samples, bool last);
 
  private:
   std::shared_ptr<const MelBank> bank_;

@@ -1,18 +1,14 @@
 #include "dsp/candidate_kernels.hpp"
 
 #include "dsp/fft.hpp"
-#include "dsp/voicing_weights.hpp"
-#include "simd/shuffle.hpp"
+#include "simd/phases.hpp"
 
 namespace femcore::FEMCORE_LEVEL {
 namespace {
 
 constexpr int kBandHop = kHop / kDecimation;
-
-// One complex transform serves two vectors of frames, as its real and imaginary parts.
-constexpr int kTile = 2 * kLanes;
-constexpr int kTileSamples = (kTile + kBandWindow / kBandHop) * kBandHop;
-static_assert(kTileSamples % kLanes == 0);
+constexpr int kColumns = 8;
+using Spectra = PowerSpectra<kColumns>;
 
 // A symmetric low-pass at 1.6 kHz (Kaiser window, beta 4), from its centre outward.
 constexpr int kTapReach = 16;
@@ -21,73 +17,73 @@ constexpr float kTaps[kTapReach + 1] = {0.199158f, 0.185057f,  0.146702f,  0.094
                                         0,         0.006774f,  0.008184f,  0.005945f,  0.002569f,
                                         0,         -0.001030f};
 
-void decimate(const float* from, float* to) {
-  constexpr int kPad = kTapReach / kDecimation, kSize = kTileSamples + 16;
-  float phases[kDecimation][kSize];
-  for (int n = 0; n < kSize; n += kLanes) {
-    const float* source = from + kDecimation * (n - kPad);
-    const Vec a = load(source), b = load(source + kLanes);
-    const Vec c = load(source + 2 * kLanes), d = load(source + 3 * kLanes);
-    const Vec even[2] = {shuffle<EveryOther<0>>(a, b), shuffle<EveryOther<0>>(c, d)};
-    const Vec odd[2] = {shuffle<EveryOther<1>>(a, b), shuffle<EveryOther<1>>(c, d)};
-    store(phases[0] + n, shuffle<EveryOther<0>>(even[0], even[1]));
-    store(phases[1] + n, shuffle<EveryOther<0>>(odd[0], odd[1]));
-    store(phases[2] + n, shuffle<EveryOther<1>>(even[0], even[1]));
-    store(phases[3] + n, shuffle<EveryOther<1>>(odd[0], odd[1]));
-  }
-  for (int n = 0; n < kTileSamples; n += kLanes) {
-    const auto at = [&](int tap) {
-      return load(phases[tap % kDecimation] + n + tap / kDecimation);
-    };
-    Vec total = kTaps[0] * at(kTapReach);
-#pragma GCC unroll 16
-    for (int tap = 1; tap <= kTapReach; ++tap) {
-      if (kTaps[tap] != 0) total += kTaps[tap] * (at(kTapReach + tap) + at(kTapReach - tap));
-    }
-    store(to + n, total);
+using BandInput = Phases<kDecimation, 2 * kTapReach>;
+
+// With every other tap, from this one inward.
+template <int kTap>
+FEMCORE_INLINE Vec filtered(const BandInput& in) {
+  if constexpr (kTap <= 0) {
+    return kTap == 0 ? kTaps[0] * in.at<kTapReach>() : Vec{};
+  } else if constexpr (kTaps[kTap] == 0) {
+    return filtered<kTap - 2>(in);
+  } else {
+    const Vec pair = in.at<kTapReach + kTap>() + in.at<kTapReach - kTap>();
+    return filtered<kTap - 2>(in) + kTaps[kTap] * pair;
   }
 }
 
-// A vector of frames, one in each lane.
-struct BandFrames {
-  Vec samples[kBandWindow], mean;
-
-  explicit BandFrames(const float* band) {
-    frames_to_lanes(band, kBandHop, kBandWindow, samples);
-    Vec sums[4] = {};
-    for (int n = 0; n < kBandWindow; n += 4) {
-      for (int i = 0; i < 4; ++i) sums[i] += samples[n + i];
-    }
-    mean = (sums[0] + sums[1] + sums[2] + sums[3]) * (1.0f / kBandWindow);
+FEMCORE_APART void decimate(const float* from, int count, float* to) {
+  BandInput in(from - kTapReach);
+  for (int n = 0; n < count; n += kLanes) {
+    in.advance();
+    store(to + n, filtered<kTapReach>(in) + filtered<kTapReach - 1>(in));
   }
+}
 
-  Vec operator[](int n) const { return samples[n] - mean; }
+// The band's samples with one hop in each lane. A frame is four hops, so it shares them with the
+// frames in the next lanes, and those of the vector before.
+constexpr int kFrameHops = kBandWindow / kBandHop, kHopRows = 48;
+using Hops = Vec[kHopRows];
 
-  Vec middle_energy() const {
-    constexpr int kMiddle = 60;
-    Vec sums[4] = {};
-    for (int n = (kBandWindow - kMiddle) / 2; n < (kBandWindow + kMiddle) / 2; n += 4) {
-      for (int i = 0; i < 4; ++i) sums[i] += (*this)[n + i] * (*this)[n + i];
-    }
-    return sums[0] + sums[1] + sums[2] + sums[3];
+struct FrameHops {
+  Vec hops[kFrameHops];
+
+  FrameHops(Vec before, Vec now) {
+    const Vec both[] = {before, now};
+    hops[0] = lanes_from<kLanes - 3>(both), hops[1] = lanes_from<kLanes - 2>(both);
+    hops[2] = lanes_from<kLanes - 1>(both), hops[3] = now;
   }
 };
 
-void find_powers(const BandFrames* frames, const float* window, Complex* scratch,
-                 Vec (*powers)[kBandBins]) {
-  const auto windowed = [&](int row, int column) {
-    const int n = row + column;
-    return row < kBandWindow ? Complex{frames[0][n] * window[n], frames[1][n] * window[n]}
-                             : Complex{};
-  };
-  transform<kHalf>(windowed, fft_twiddles(), scratch);
-#pragma GCC unroll 96
-  for (int bin = 0; bin < kBandBins; ++bin) {
-    const Complex a = scratch[place_of<kHalf>(kFirstBandBin + bin)];
-    const Complex b = scratch[place_of<kHalf>(kHalf - kFirstBandBin - bin)];
-    powers[0][bin] = 0.25f * norm({a.re + b.re, a.im - b.im}) + kLeastPower;
-    powers[1][bin] = 0.25f * norm({a.re - b.re, a.im + b.im}) + kLeastPower;
+// Of the frames that end with the hops `now`. Returns the energy of each one's middle.
+FEMCORE_APART Vec find_powers(const Hops& before, const Hops& now, const float* window,
+                              Spectra& spectra) {
+  constexpr int kMiddle = 60;
+  Vec samples[kBandWindow], sums[2] = {};
+  for (int n = 0; n < kBandHop; ++n) {
+    const FrameHops frame(before[n], now[n]);
+    for (int hop = 0; hop < kFrameHops; ++hop) samples[hop * kBandHop + n] = frame.hops[hop];
+    sums[0] += before[n];
+    sums[1] += now[n];
   }
+  const FrameHops sum(sums[0], sums[1]);
+  const Vec mean = (sum.hops[0] + sum.hops[1] + sum.hops[2] + sum.hops[3]) * (1.0f / kBandWindow);
+  Vec middles[4] = {};  // in fours, so that no addition waits
+  for (int n = (kBandWindow - kMiddle) / 2; n < (kBandWindow + kMiddle) / 2; n += 4) {
+    for (int i = 0; i < 4; ++i) middles[i] += (samples[n + i] - mean) * (samples[n + i] - mean);
+  }
+#pragma GCC unroll 1
+  for (int column = 0; column < kColumns; ++column) {
+    const auto windowed = [&](int row) {
+      const int n = row * kColumns + column;
+      return row < kBandWindow / kColumns ? (samples[n] - mean) * window[n] : Vec{};
+    };
+    spectra.transform_column(windowed, column);
+  }
+  const float* twiddles = fft_twiddles();
+#pragma GCC unroll 1
+  for (int row = 0; row < 16; ++row) spectra.transform_row(row, twiddles);
+  return middles[0] + middles[1] + middles[2] + middles[3];
 }
 
 // x^(3/8) to within a few percent: a float's bits are nearly linear in its logarithm.
@@ -96,66 +92,86 @@ inline Vec compress(Vec x) {
   return (Vec)(((IntVec)x >> 3) * 3 + kOne / 8 * 5);
 }
 
-struct Levels {
-  Vec level, low, spread;
+struct BandLevels {
+  Vec total, low_share, compressed;
 };
 
-// Turns powers into compressed, weighted powers that sum to 1.
-Levels compress_spectrum(const float* weights, Vec* spectrum) {
+// Writes the compressed, weighted powers of the band's bins.
+FEMCORE_APART BandLevels compress_spectrum(const float* weights, const Spectra& spectra,
+                                           Vec* spectrum) {
   constexpr int kLowBins = 20;
-  Vec totals[4] = {}, lows[4] = {}, sums[4] = {};  // in fours, so that no addition waits
+  Vec totals[4] = {}, lows[4] = {}, sums[4] = {};
   const auto all = [](const Vec* parts) { return parts[0] + parts[1] + parts[2] + parts[3]; };
-  for (int bin = 0; bin < kBandBins; bin += 4) {
-    for (int i = 0; i < 4; ++i) totals[i] += weights[bin + i] * spectrum[bin + i];
+#pragma GCC unroll 96
+  for (int bin = 0; bin < kBandBins; ++bin) {
+    spectrum[bin] = spectra.at(Spectra::place_of(kFirstBandBin + bin)) + kLeastPower;
+    totals[bin % 4] += weights[bin] * spectrum[bin];
+    if (bin < kLowBins) lows[bin % 4] += spectrum[bin];
   }
-  for (int bin = 0; bin < kLowBins; bin += 4) {
-    for (int i = 0; i < 4; ++i) lows[i] += spectrum[bin + i];
-  }
-  const Vec total = all(totals), low = all(lows);
   // Scaled first, so that the approximate power's ripple does not depend on the recording's level.
-  const Vec inverse = 1.0f / total;
+  const Vec total = all(totals), inverse = 1.0f / total;
   for (int bin = 0; bin < kBandBins; bin += 4) {
     for (int i = 0; i < 4; ++i) {
       spectrum[bin + i] = weights[bin + i] * compress(spectrum[bin + i] * inverse + 1e-10f);
       sums[i] += spectrum[bin + i];
     }
   }
-  const Vec compressed = all(sums);
-  const Vec scale = 1.0f / compressed;
-  for (int bin = 0; bin < kBandBins; ++bin) spectrum[bin] *= scale;
-  return {decibels(total), decibels(low * inverse), decibels(compressed)};
+  return {total, all(lows) * inverse, all(sums)};
 }
 
-// The cosine transform of both spectra. With the negative frequencies added, each is real and even,
-// and so is its transform: the two travel as one complex signal. Lags 3m and 3m + 1 each take one
-// transform of a third the size, and lag 3m + 2 mirrors lag -3m - 2.
-void correlate(const CandidateTables& tables, const Vec (*spectra)[kBandBins], Complex* scratch,
-               Vec (*correlations)[kLags]) {
-  const auto at = [spectra](int frequency) {
-    const unsigned bin = frequency - kFirstBandBin;
-    return bin < kBandBins ? Complex{spectra[0][bin], spectra[1][bin]} : Complex{};
+// The cosine transform of the spectrum is a transform of size 32 * 12 of both its sides. That
+// signal is real and even, so seven of the twelve columns say all.
+constexpr int kLagColumns = 12, kCountedRows = 8;
+constexpr int kPaddedBins = kLagColumns * kCountedRows + kLagColumns / 2 + 1, kAllLags = 113;
+static_assert(kFirstBandBin + kBandBins <= kPaddedBins && kFirstLag + kLags <= kAllLags);
+
+// The second pass: a row gives the lags that lie that far on either side of a multiple of 32.
+FEMCORE_INLINE void correlate_row(Complex* z, int row, const float* twiddles, Vec* correlation) {
+  constexpr float kCos30 = 0.8660254f;
+#pragma GCC unroll 6
+  for (int n = 1; n <= 6; ++n) z[n] = rotate(z[n], twiddles, n * row);
+  const Vec even = 0.5f * (z[0].re + z[6].re), odd = 0.5f * (z[0].re - z[6].re);
+  const Complex sum1{z[1].re + z[5].re, z[1].im + z[5].im};
+  const Complex sum2{z[2].re + z[4].re, z[2].im + z[4].im};
+  const Complex gap1{z[1].re - z[5].re, z[1].im - z[5].im};
+  const Complex gap2{z[2].re - z[4].re, z[2].im - z[4].im};
+  const auto put = [&](int middle, Vec cosines, Vec sines) {
+    correlation[middle - row] = cosines - sines;
+    correlation[middle + row] = cosines + sines;
   };
-  const auto folded = [&](int row, int column) {
-    return at(row + column) + at(kThird - row - column);
-  };
-  const auto delayed = [&](int row, int column) {
-    const int k = row + column;
-    const float* mirror = tables.lag_twiddles + 2 * (kThird - k);
-    return rotate(at(k), tables.lag_twiddles, k) + rotate(at(kThird - k), mirror[0], -mirror[1]);
-  };
-  transform<kThird>(folded, fft_twiddles(), scratch);
-  transform<kThird>(delayed, fft_twiddles(), scratch + kThird);
-#pragma GCC unroll 96
-  for (int i = 0; i < kLags; ++i) {
-    const int m = (kFirstLag + i) / 3, rest = (kFirstLag + i) % 3;
-    const Complex z =
-        scratch[(rest > 0) * kThird + place_of<kThird>(rest == 2 ? kThird - 1 - m : m)];
-    correlations[0][i] = tables.lag_gains[i] * z.re;
-    correlations[1][i] = tables.lag_gains[i] * z.im;
+  correlation[row] = even + z[3].re + (sum1.re + sum2.re);
+  put(32, odd + kCos30 * gap1.re + 0.5f * gap2.re, z[3].im + 0.5f * sum1.im + kCos30 * sum2.im);
+  put(64, even - z[3].re + 0.5f * (sum1.re - sum2.re), kCos30 * (gap1.im + gap2.im));
+  put(96, odd - gap2.re, sum1.im - z[3].im);
+}
+
+// From spectrum[kPaddedBins] to correlation[kAllLags], which may be the same memory.
+FEMCORE_APART void correlate(const Vec* spectrum, const float* twiddles, Spectra& scratch,
+                             Vec* correlation) {
+#pragma GCC unroll 1
+  for (int column = 0; column <= kLagColumns / 2; ++column) {
+    const auto both_sides = [=](int row) {
+      return row <= kCountedRows        ? spectrum[kLagColumns * row + column]
+             : row >= 32 - kCountedRows ? spectrum[kLagColumns * (32 - row) - column]
+                                        : Vec{};
+    };
+    scratch.transform_column(both_sides, column);
+  }
+  Complex z[7];
+#pragma GCC unroll 1
+  for (int row = 0; row <= 16; row += 16) {
+    for (int n = 0; n < 7; ++n) z[n] = {row ? scratch.rows[0][n].im : scratch.rows[0][n].re, Vec{}};
+    correlate_row(z, row, twiddles, correlation);
+  }
+#pragma GCC unroll 1
+  for (int row = 1; row < 16; ++row) {
+    for (int n = 0; n < 7; ++n) z[n] = {scratch.rows[row][n].re, scratch.rows[row][n].im};
+    correlate_row(z, row, twiddles, correlation);
   }
 }
 
-void pick_peaks(const Vec* correlation, int count, FrameCandidates* frames) {
+// Into the group's frames from `first` on.
+FEMCORE_APART void pick_peaks(const Vec* correlation, CandidateGroup& group, int first) {
   // A peak's lag rides in the low bits of its height, so that a chain of min and max ranks both.
   constexpr int kLagBits = 127;
   // Among nearly equal peaks the shorter lag wins, or a high voice's multiples would crowd it out.
@@ -170,9 +186,11 @@ void pick_peaks(const Vec* correlation, int count, FrameCandidates* frames) {
     IntVec entry = tagged_peak(i) | tagged_peak(i + 1);  // Neighbours are never both peaks.
 #pragma GCC unroll 8
     for (IntVec& held : ranked) {
-      const Vec higher = max((Vec)held, (Vec)entry);
+      // Positive floats rank as their bits do, so the work can be shared among more of the units.
+      const IntVec higher =
+          kLanes > 4 ? (held > entry ? held : entry) : (IntVec)max((Vec)held, (Vec)entry);
       entry = (IntVec)min((Vec)held, (Vec)entry);
-      held = (IntVec)higher;
+      held = higher;
     }
   }
   float near[kCandidates][3][kLanes];
@@ -185,72 +203,56 @@ void pick_peaks(const Vec* correlation, int count, FrameCandidates* frames) {
       for (int side = 0; side < 3; ++side) near[rank][side][lane] = from[side * kLanes];
     }
   }
-  float by_field[16][kLanes] = {}, by_frame[kLanes][16];
   for (int rank = 0; rank < kCandidates; ++rank) {
     const IntVec index = ranked[rank] & kLagBits;
     const Vec before = load(near[rank][0]), at = load(near[rank][1]), after = load(near[rank][2]);
     const Vec bend = max(2.0f * at - before - after, splat(1e-6f));
     const Vec offset = min(max(0.5f * (after - before) / bend, splat(-0.5f)), splat(0.5f));
     const Vec lag = __builtin_convertvector(index + kFirstLag, Vec) + offset;
-    store(by_field[rank], 1.44269504f * log(static_cast<float>(kLagRate) / lag));
-    store(by_field[8 + rank], index > 0 ? at + 0.25f * (after - before) * offset : splat(-1));
-  }
-  for (int field = 0; field < 16; field += kLanes) {
-    transpose(&by_field[0][0] + field * kLanes, kLanes, &by_frame[0][0] + field, 16);
-  }
-  static_assert(offsetof(FrameCandidates, level) == sizeof by_frame[0]);
-  for (int lane = 0; lane < count; ++lane) {
-    __builtin_memcpy(frames + lane, by_frame[lane], sizeof by_frame[0]);
+    store(group.octave[rank] + first, 1.44269504f * log(static_cast<float>(kLagRate) / lag));
+    store(group.strength[rank] + first,
+          index > 0 ? at + 0.25f * (after - before) * offset : splat(-1));
   }
 }
 
-void find(const CandidateTables& tables, const float* centre, int count, FrameCandidates* frames) {
-  float band[kTileSamples];
-  Complex scratch[kHalf];
-  Vec spectra[2][kBandBins];
-  for (int first = 0; first < count; first += kTile) {
-    decimate(centre + first * kHop - kDecimation * kBandWindow / 2, band);
-    const BandFrames halves[2] = {BandFrames(band), BandFrames(band + kLanes * kBandHop)};
-    const Vec middles[2] = {halves[0].middle_energy(), halves[1].middle_energy()};
-    find_powers(halves, tables.window, scratch, spectra);
-    const Levels levels[2] = {compress_spectrum(tables.bin_weights, spectra[0]),
-                              compress_spectrum(tables.bin_weights, spectra[1])};
-    static_assert(kLags == kBandBins);
-    auto& correlations = spectra;
-    correlate(tables, spectra, scratch, correlations);
-    for (int half = 0; half < 2; ++half) {
-      const int start = first + half * kLanes;
-      const int size = count - start < kLanes ? count - start : kLanes;
-      if (size <= 0) break;
-      pick_peaks(correlations[half], size, frames + start);
-      const Vec middle = decibels(middles[half]) - levels[half].level;
-      for (int lane = 0; lane < size; ++lane) {
-        FrameCandidates& frame = frames[start + lane];
-        frame.level = levels[half].level[lane];
-        frame.centre_level = middle[lane];
-        frame.low_level = levels[half].low[lane];
-        frame.spread = levels[half].spread[lane];
-      }
-    }
-  }
-}
+void find(const CandidateTables& tables, const float* centre, int count, CandidateGroup* groups) {
+  // The first frame's earlier hops come first, as the last lanes of a vector before.
+  constexpr int kFresh = kLanes * kBandHop, kEarlier = (kFrameHops - 1) * kBandHop, kLead = 128;
+  static_assert(kEarlier <= kLead && kLead % kLanes == 0);
+  alignas(Vec) float band[kFresh + kHopRows - kBandHop] = {};
+  const float* from = centre + kDecimation * (kEarlier - kBandWindow / 2);
+  decimate(from - kDecimation * kLead, kLead, band + kFresh - kLead);
+  Hops hops[2];
+  frames_to_lanes(band, kBandHop, kHopRows, hops[1]);
+  for (int t = 0; t < count * kGroupFrames; t += kLanes) {
+    Hops &now = hops[t / kLanes % 2], &before = hops[1 - t / kLanes % 2];
+    decimate(from + t * kHop, kFresh, band);
+    frames_to_lanes(band, kBandHop, kHopRows, now);
+    Spectra spectra;
+    const Vec middle = find_powers(before, now, tables.window, spectra);
+    Vec values[kAllLags];  // the spectrum, and then the correlation
+    for (int bin = 0; bin < kFirstBandBin; ++bin) values[bin] = Vec{};
+    for (int bin = kFirstBandBin + kBandBins; bin < kPaddedBins; ++bin) values[bin] = Vec{};
+    const BandLevels levels =
+        compress_spectrum(tables.bin_weights, spectra, values + kFirstBandBin);
+    correlate(values, tables.lag_twiddles, spectra, values);
+    const Vec scale = 1.0f / levels.compressed;
+#pragma GCC unroll 4
+    for (int i = 0; i < kLags; ++i) values[kFirstLag + i] *= tables.lag_gains[i] * scale;
 
-void voicing_odds(const GroupCues& cues, float* odds) {
-  for (int first = 0; first < kGroupFrames; first += kLanes) {
-    Vec total = splat(kOutputBias);
-    for (int unit = 0; unit < kHiddenUnits; ++unit) {
-      Vec hidden = splat(kHiddenBiases[unit]);
-#pragma GCC unroll 17
-      for (int cue = 0; cue < kCues; ++cue)
-        hidden += kHiddenWeights[cue][unit] * load(cues[cue] + first);
-      total += kOutputWeights[unit] * max(hidden, Vec{});
-    }
-    store(odds + first, total);
+    CandidateGroup& group = groups[t / kGroupFrames];
+    const int first = t % kGroupFrames;
+    pick_peaks(values + kFirstLag, group, first);
+    const Vec level = decibels(levels.total);
+    store(group.level + first, level);
+    store(group.centre_level + first, decibels(middle) - level);
+    store(group.low_level + first, decibels(levels.low_share));
+    store(group.spread + first, decibels(levels.compressed));
   }
 }
 
 }  // namespace
 
-const CandidateKernels candidate_kernels_table{find, voicing_odds};
+const CandidateKernels candidate_kernels_table{find};
 
 }  // namespace femcore::FEMCORE_LEVEL

@@ -21,7 +21,7 @@ float pile(const Waveform& waveform, float offset, float ceiling) {
   const float per_bin = 10 / ceiling;
   int counts[kBins + 1] = {};
   for (int n = 0; n < count; ++n) {
-    const float bin = std::abs(waveform.samples[n] - offset) * per_bin;
+    const float bin = std::abs(waveform[n] - offset) * per_bin;
     ++counts[bin < kBins ? static_cast<int>(bin) : kBins];
   }
   // So that the chance in a few samples makes no pile.
@@ -53,9 +53,11 @@ std::vector<float> shares_at_ceiling(const Waveform& waveform) {
   }
   std::vector<float> shares(waveform.hops);
   for (int hop = 0; hop < waveform.hops; ++hop) {
-    const float* first = waveform.samples + hop * kHop;
-    const auto high = [=](float sample) { return std::abs(sample - offset) > kRipple * ceiling; };
-    shares[hop] = static_cast<float>(std::count_if(first, first + kHop, high)) / kHop;
+    int high = 0;
+    for (int n = hop * kHop; n < (hop + 1) * kHop; ++n) {
+      high += std::abs(waveform[n] - offset) > kRipple * ceiling;
+    }
+    shares[hop] = static_cast<float>(high) / kHop;
   }
   return shares;
 }

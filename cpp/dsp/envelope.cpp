@@ -1,14 +1,15 @@
 #include "dsp/envelope.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <forward_list>
 
 namespace femcore {
 namespace {
 
 // So that a quiet syllable, taken alone, still has a value.
 constexpr float kLeastWeight = 0.01f;
-constexpr float kSilence = -1e30f;  // dB
 constexpr int kRowTaps = kSmoothingTaps * kEnvelopeBands;
 
 }  // namespace
@@ -30,44 +31,66 @@ Envelope::Envelope(const float* smoothing, int rows, const float* basis, int dim
   }
 }
 
-float Envelope::weight(float depth_db) const {
-  const float ramp =
-      (options_.no_weight_db - depth_db) / (options_.no_weight_db - options_.full_weight_db);
-  return ramp > kLeastWeight ? std::min(ramp, 1.0f) : kLeastWeight;
+void Envelope::smooth(const float* levels, int bands, std::size_t frames, Envelopes& found) const {
+  using Index = std::ptrdiff_t;
+  const std::size_t count = found.used.size();
+  // Input place p holds mel band p + offset. The kernel ignores what lies beyond the frame's bands,
+  // but it must be there to be read: near the ends, it reads a copy.
+  const Index offset = options_.first_band - kSmoothingReach, size = frames * bands;
+  std::forward_list<std::array<float, kEnvelopeInput>> copies;
+  UnsetVector<EnvelopeSource> sources(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const float place = found.f0[i] / options_.hz_per_row + 0.5f, raised = place > 0 ? place : 0;
+    const int row = static_cast<int>(raised < rows_ - 1 ? raised : rows_ - 1);
+    const Index start = found.used[i] * bands + offset;
+    const bool inside = start >= 0 && start + kEnvelopeInput <= size;
+    if (!inside) {
+      auto& copy = copies.emplace_front();
+      for (Index p = 0; p < kEnvelopeInput; ++p)
+        copy[p] = levels[std::clamp<Index>(start + p, 0, size - 1)];
+    }
+    sources[i] = {inside ? levels + start : copies.front().data(), &smoothing_[row * kRowTaps],
+                  reaches_[row]};
+  }
+  // Relative to one frame, so that no recording's level overflows.
+  const float* reference = levels + found.used[0] * bands;
+  envelope_kernels().smooth(sources.data(), static_cast<int>(count), static_cast<int>(-offset),
+                            static_cast<int>(bands - offset),
+                            *std::max_element(reference, reference + bands), found.features.data());
 }
 
-void Envelope::features(const float* levels, int bands, const std::ptrdiff_t* used, const float* f0,
-                        const float* weights, std::size_t count, float* out) const {
-  if (count == 0) return;
+Envelopes Envelope::analyse(const float* levels, int bands, const float* power, const float* f0,
+                            const bool* voiced, std::size_t frames, float level) const {
+  Envelopes found;
+  found.used.resize(frames);
+  std::size_t count = 0;
+  for (std::size_t t = 0; t < frames; count += voiced[t++] ? 1 : 0) found.used[count] = t;
+  found.used.resize(count);
+  if (count == 0) return found;
 
-  // Input place p holds mel band p + offset. Places beyond the mel bands hold silence.
-  const int offset = options_.first_band - kSmoothingReach;
-  const int first = std::max(offset, 0), last = std::min(offset + kEnvelopeInput, bands);
-  // Relative to one frame, so that no recording's level overflows.
-  const float* reference = levels + used[0] * bands;
-  const float origin = *std::max_element(reference, reference + bands);
-  AlignedVector<float> values(round_up(count, kEnvelopeTile) * kEnvelopeBands);
-  AlignedVector<float> input(kEnvelopeTile * kEnvelopeInput, kSilence);
-  const float* taps[kEnvelopeTile];
-  const EnvelopeKernels& kernels = envelope_kernels();
-  for (std::size_t start = 0; start < count; start += kEnvelopeTile) {
-    const int size = static_cast<int>(std::min<std::size_t>(kEnvelopeTile, count - start));
-    int reach = 0;
-    for (int i = 0; i < size; ++i) {
-      const float* frame = levels + used[start + i] * bands;
-      if (first < last)
-        std::copy(frame + first, frame + last, &input[i * kEnvelopeInput + first - offset]);
-      const float hz = f0[start + i];
-      const int row =
-          static_cast<int>(hz > 0 ? std::min(hz / options_.hz_per_row + 0.5f, rows_ - 1.0f) : 0);
-      taps[i] = &smoothing_[row * kRowTaps];
-      reach = std::max(reach, reaches_[row]);
-    }
-    kernels.smooth(input.data(), origin, taps, reach, size, &values[start * kEnvelopeBands]);
+  found.weights.resize(count);
+  found.f0.resize(count);
+  const float deepest = options_.no_weight_db, span = deepest - options_.full_weight_db;
+  for (std::size_t i = 0; i < count; ++i) {
+    found.weights[i] = (deepest - (level - power[found.used[i]])) / span;
+    found.f0[i] = f0[found.used[i]];
   }
-  kernels.normalise(values.data(), weights, static_cast<int>(count), options_.floor_db);
-  kernels.transform(values.data(), static_cast<int>(count), basis_.data(), dimensions_);
-  std::copy_n(values.data(), count * dimensions_, out);
+  for (float& weight : found.weights) {
+    const float raised = weight > kLeastWeight ? weight : kLeastWeight;
+    weight = raised < 1 ? raised : 1;
+  }
+
+  auto& values = found.features;
+  values.resize(round_up(count, kEnvelopeTile) * kEnvelopeBands);
+  std::fill(values.begin() + count * kEnvelopeBands, values.end(), 0.0f);
+  smooth(levels, bands, frames, found);
+  float means[kEnvelopeBands];
+  const EnvelopeKernels& kernels = envelope_kernels();
+  const int rows = static_cast<int>(count);
+  kernels.normalise(values.data(), found.weights.data(), rows, options_.floor_db, means);
+  kernels.transform(values.data(), rows, means, basis_.data(), dimensions_);
+  values.resize(count * dimensions_);
+  return found;
 }
 
 }  // namespace femcore

@@ -17,6 +17,13 @@ struct EnvelopeOptions {
   float full_weight_db, no_weight_db;
 };
 
+// A row for each voiced frame.
+struct Envelopes {
+  UnsetVector<std::ptrdiff_t> used;  // the frames' places
+  AlignedUnsetVector<float> features;
+  UnsetVector<float> weights, f0;
+};
+
 class Envelope {
  public:
   // smoothing[rows][kSmoothingTaps][kEnvelopeBands] and basis[kEnvelopeBands][dimensions].
@@ -25,14 +32,14 @@ class Envelope {
 
   int dimensions() const { return dimensions_; }
 
-  float weight(float depth_db) const;
-
-  // Writes features[count][dimensions] for the rows `used` of levels[][bands]. `f0` and `weights`
-  // have a value for each of those.
-  void features(const float* levels, int bands, const std::ptrdiff_t* used, const float* f0,
-                const float* weights, std::size_t count, float* out) const;
+  // Of the voiced ones among the frames. levels[frames][bands] and `power` are in dB, and `level`
+  // is the passage's.
+  Envelopes analyse(const float* levels, int bands, const float* power, const float* f0,
+                    const bool* voiced, std::size_t frames, float level) const;
 
  private:
+  void smooth(const float* levels, int bands, std::size_t frames, Envelopes& found) const;
+
   AlignedVector<float> smoothing_, basis_;
   std::vector<int> reaches_;  // of each row's taps that are not zero
   int rows_, dimensions_;

@@ -1,83 +1,119 @@
-// Complex FFTs of one signal per vector lane. Only *_kernels.cpp files include this.
+// Power spectra of one real signal per vector lane. Only *_kernels.cpp files include this.
+//
+// A signal of 32 * kColumns samples is written row by row. Each column takes a real transform of
+// size 32, and then each row of those a complex one. Small transforms stay in registers, and what
+// lies between the two passes fits in the first cache.
 #pragma once
 
 #include "dsp/framing.hpp"
 #include "simd/vec.hpp"
 
-// The small transforms pay only if their values stay in registers.
-#define FEMCORE_INLINE inline __attribute__((always_inline))
-
 namespace femcore::FEMCORE_LEVEL {
-
-inline constexpr int kHalf = kFftSize / 2;
 
 struct Complex {
   Vec re, im;
 };
 
-inline Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
-inline Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
-inline Complex rotate(Complex z, float cos, float sin) {
-  return {z.re * cos - z.im * sin, z.re * sin + z.im * cos};
-}
 inline Complex rotate(Complex z, const float* twiddles, int n) {
-  return rotate(z, twiddles[2 * n], twiddles[2 * n + 1]);
+  const float cos = twiddles[2 * n], sin = twiddles[2 * n + 1];
+  return {z.re * cos - z.im * sin, z.re * sin + z.im * cos};
 }
 inline Vec norm(Complex z) { return z.re * z.re + z.im * z.im; }
 
-// The transform of input(0) to input(kSize - 1), for a size of 2, 4, 8 or 16, by decimation in
-// time. Every loop unrolls, so that the twiddles are constants.
+// even ± odd * e^(-2 pi i turn / 32), for a constant turn under 16. With `mirrored`, the difference
+// is conjugated.
+FEMCORE_INLINE void butterfly(Complex even, Complex odd, int turn, bool mirrored, Complex& sum,
+                              Complex& difference) {
+  constexpr float kCos[] = {1,           0.98078528f, 0.92387953f,
+                            0.83146961f, 0.70710678f, 0.55557023f,
+                            0.38268343f, 0.19509032f, 0};
+  if (turn >= 8) odd = {odd.im, -odd.re};
+  // The cosine is factored out, which leaves fused multiply-adds alone.
+  const float cos = kCos[turn % 8], tan = kCos[8 - turn % 8] / cos;
+  if (turn % 8 != 0) odd = {odd.re + tan * odd.im, odd.im - tan * odd.re};
+  sum = {even.re + cos * odd.re, even.im + cos * odd.im};
+  difference = {even.re - cos * odd.re, mirrored ? cos * odd.im - even.im : even.im - cos * odd.im};
+}
+
+// The transform of input(0) to input(kSize - 1), by decimation in time. Every loop unrolls, so that
+// the twiddles are constants, inputs that are zero cost nothing, and nor do unused outputs.
 template <int kSize, int kStride = 1, int kFirst = 0, class Input>
-FEMCORE_INLINE void small_transform(const Input& input, Complex* out) {
+FEMCORE_INLINE void complex_transform(const Input& input, Complex* out) {
   if constexpr (kSize == 1) {
     out[0] = input(kFirst);
   } else {
-    constexpr float kCos[] = {1, 0.923879533f, 0.707106781f, 0.382683432f, 0};
-    small_transform<kSize / 2, 2 * kStride, kFirst>(input, out);
-    small_transform<kSize / 2, 2 * kStride, kFirst + kStride>(input, out + kSize / 2);
+    complex_transform<kSize / 2, 2 * kStride, kFirst>(input, out);
+    complex_transform<kSize / 2, 2 * kStride, kFirst + kStride>(input, out + kSize / 2);
 #pragma GCC unroll 8
     for (int k = 0; k < kSize / 2; ++k) {
-      const int sixteenths = k * 16 / kSize, rest = sixteenths % 4;
-      const Complex even = out[k], plain = out[k + kSize / 2];
-      const Complex odd = sixteenths < 4 ? plain : Complex{plain.im, -plain.re};
-      // The twiddle's cosine is factored out, which leaves fused multiply-adds alone.
-      const float cos = kCos[rest], tan = kCos[4 - rest] / cos;
-      const Complex turned =
-          rest == 0 ? odd : Complex{odd.re + tan * odd.im, odd.im - tan * odd.re};
-      out[k] = {even.re + cos * turned.re, even.im + cos * turned.im};
-      out[k + kSize / 2] = {even.re - cos * turned.re, even.im - cos * turned.im};
+      butterfly(out[k], out[k + kSize / 2], k * 32 / kSize, false, out[k], out[k + kSize / 2]);
     }
   }
 }
 
-// Where `transform` leaves bin k.
-template <int kSize>
-constexpr int place_of(int k) {
-  return k % 16 * (kSize / 16) + k / 16;
-}
-
-// A transform of size 128 or 256, in two passes. Its input is a function, so that a window costs no
-// pass of its own: value row + column is input(row, column), where `row` is a constant.
-template <int kSize, class Input>
-FEMCORE_INLINE void transform(const Input& input, const float* twiddles, Complex* out) {
-  constexpr int kColumns = kSize / 16;
-  Complex values[16];
-#pragma GCC unroll 1
-  for (int n = 0; n < kColumns; ++n) {
-    small_transform<16>([&](int row) { return input(row * kColumns, n); }, values);
-    out[n] = values[0];
-#pragma GCC unroll 16
-    for (int k = 1; k < 16; ++k) {
-      out[k * kColumns + n] = rotate(values[k], twiddles, k * n * (kFftSize / kSize));
+// The same for real inputs, which gives bins 0 to kSize / 2.
+template <int kSize, int kStride = 1, int kFirst = 0, class Input>
+FEMCORE_INLINE void real_transform(const Input& input, Complex* out) {
+  if constexpr (kSize == 2) {
+    const Vec even = input(kFirst), odd = input(kFirst + kStride);
+    out[0] = {even + odd, Vec{}};
+    out[1] = {even - odd, Vec{}};
+  } else {
+    Complex even[kSize / 4 + 1], odd[kSize / 4 + 1];
+    real_transform<kSize / 2, 2 * kStride, kFirst>(input, even);
+    real_transform<kSize / 2, 2 * kStride, kFirst + kStride>(input, odd);
+#pragma GCC unroll 9
+    for (int k = 0; k <= kSize / 4; ++k) {
+      butterfly(even[k], odd[k], k * 32 / kSize, true, out[k], out[kSize / 2 - k]);
     }
   }
-#pragma GCC unroll 1
-  for (Complex* row = out; row < out + kSize; row += kColumns) {
-    small_transform<kColumns>([row](int n) { return row[n]; }, values);
-#pragma GCC unroll 16
-    for (int k = 0; k < kColumns; ++k) row[k] = values[k];
-  }
 }
+
+template <int kColumns>
+struct PowerSpectra {
+  // Rows 0 and 16 are real, and share the first. The spare column spreads the rows over the cache.
+  Complex rows[16][kColumns + 1];
+
+  // input(row) is that row's sample in the column.
+  template <class Input>
+  FEMCORE_INLINE void transform_column(const Input& input, int column) {
+    Complex bins[17];
+    real_transform<32>(input, bins);
+    rows[0][column] = {bins[0].re, bins[16].re};
+#pragma GCC unroll 15
+    for (int row = 1; row < 16; ++row) rows[row][column] = bins[row];
+  }
+
+  // Leaves the powers in the row's place.
+  FEMCORE_INLINE void transform_row(int row, const float* twiddles) {
+    Complex *values = rows[row], bins[kColumns + 1];
+    if (row == 0) {
+      real_transform<kColumns>([=](int n) { return values[n].re; }, bins);
+#pragma GCC unroll 9
+      for (int k = 0; k <= kColumns / 2; ++k) values[k].re = norm(bins[k]);
+      real_transform<2 * kColumns>([=](int n) { return n < kColumns ? values[n].im : Vec{}; },
+                                   bins);
+#pragma GCC unroll 8
+      for (int k = 0; k < kColumns / 2; ++k) values[k].im = norm(bins[2 * k + 1]);
+      return;
+    }
+    const int step = row * kFftSize / (32 * kColumns);
+    complex_transform<kColumns>(
+        [=](int n) { return n == 0 ? values[0] : rotate(values[n], twiddles, n * step); }, bins);
+#pragma GCC unroll 16
+    for (int k = 0; k < kColumns; ++k) values[k].re = norm(bins[k]);
+  }
+
+  // Of a bin's power, in floats from the start.
+  static constexpr int place_of(int bin) {
+    const int row = bin % 32, column = bin / 32;
+    const int cell = row <= 16 ? row % 16 * (kColumns + 1) + column
+                               : (32 - row) * (kColumns + 1) + kColumns - 1 - column;
+    return (2 * cell + (row == 16)) * kLanes;
+  }
+
+  Vec at(int place) const { return load(reinterpret_cast<const float*>(rows) + place); }
+};
 
 inline Vec decibels(Vec power) { return 4.34294482f * log(max(power, splat(kLeastPower))); }
 

@@ -55,8 +55,10 @@ void measure(const Waveform& waveform, const std::vector<int>& windows, float lo
   constexpr int kAt50 = kSampleRate / 50, kAt60 = kSampleRate / 30;
   float repeated = 0, at_50 = 0, at_60 = 0, measured = 0;
   for (std::size_t i = 0; i < windows.size(); i += windows.size() / 8, ++measured) {
-    const float* first = waveform.samples + windows[i] * kHop + kMillisecond;
-    const auto change = [first](int n) { return first[n] - first[n - kMillisecond]; };
+    const int first = windows[i] * kHop + kMillisecond;
+    const auto change = [&](int n) {
+      return waveform[first + n] - waveform[first + n - kMillisecond];
+    };
     for (int n = 0; n < kHops * kHop - kMillisecond; ++n) {
       repeated += change(n) * change(n - kMainsPeriod);
       at_50 += change(n) * change(n - kAt50);

@@ -5,26 +5,28 @@
 #include <vector>
 
 #include "dsp/mel_kernels.hpp"
+#include "runtime/aligned.hpp"
 
 namespace femcore {
 
 struct MelFrames {
-  std::vector<float> levels;  // [frame][band], dB
-  std::vector<float> powers;  // [frame], dB
+  AlignedUnsetVector<float> levels;  // [frame][band], dB
+  UnsetVector<float> powers;         // [frame], dB
 };
 
 class MelBank {
  public:
   // window[kWindow] and filterbank[bands][kBins].
   MelBank(const float* window, const float* filterbank, int bands);
-  int bands() const { return static_cast<int>(first_bin_.size()); }
+  int bands() const { return bands_; }
 
   // Appends a batch of a SampleQueue's frames.
   void analyse(const float* centre, std::size_t frames, MelFrames& out) const;
 
  private:
-  std::vector<float> window_, weights_;
-  std::vector<int> first_bin_, bin_count_;
+  AlignedVector<float> window_;
+  int bands_;
+  std::vector<BandPiece> pieces_;
 };
 
 }  // namespace femcore

@@ -6,118 +6,103 @@
 namespace femcore::FEMCORE_LEVEL {
 namespace {
 
-// Each lane takes this many frames in a row, so that their shared samples are transposed once.
-constexpr int kRun = 8;
-// A frame's mean comes from sums of blocks, which overlapping frames also share.
-constexpr int kBlock = 80;
-static_assert(kHop % kBlock == 0 && kWindow % kBlock == 0 && kBlock % kLanes == 0);
+constexpr int kColumns = kFftSize / 32;
+using Spectra = PowerSpectra<kColumns>;
+static_assert(kWindow % kColumns == 0);
 
-// The transform of a frame less its mean, under the window, with its even samples as the real part
-// and its odd ones as the imaginary part. Returns the sum of squares.
-Vec transform_frame(const Vec* frame, Vec mean, const float* window, Complex* spectrum) {
-  Vec squares[2][2] = {};
-  const auto windowed = [&](int row, int column) {
-    const int n = 2 * (row + column);
-    if (2 * row >= kWindow || (2 * row + 32 > kWindow && n >= kWindow)) return Complex{};
-    const Complex z{(frame[n] - mean) * window[n], (frame[n + 1] - mean) * window[n + 1]};
-    squares[row / 128][0] += z.re * z.re;
-    squares[row / 128][1] += z.im * z.im;
-    return z;
-  };
-  transform<kHalf>(windowed, fft_twiddles(), spectrum);
-  return squares[0][0] + squares[0][1] + squares[1][0] + squares[1][1];
-}
-
-// Untangles the real signal's spectrum. Four times the power of each bin takes the place of its
-// real part; the last bin goes beside the first.
-void to_power(Complex* spectrum) {
-  const float* twiddles = fft_twiddles();
-  const Vec sum = spectrum[0].re + spectrum[0].im, difference = spectrum[0].re - spectrum[0].im;
-  spectrum[0] = {4.0f * sum * sum, 4.0f * difference * difference};
-#pragma GCC unroll 128
-  for (int k = 1; k <= kHalf / 2; ++k) {
-    Complex &low = spectrum[place_of<kHalf>(k)], &high = spectrum[place_of<kHalf>(kHalf - k)];
-    const Complex even{low.re + high.re, low.im - high.im};
-    const Complex odd = rotate({low.im + high.im, high.re - low.re}, twiddles, k);
-    low.re = norm(even + odd);
-    high.re = norm(even - odd);
+// Of kLanes frames. They share the sums of their blocks.
+Vec frame_means(const float* start) {
+  constexpr int kBlock = 80, kBlocks = ((kLanes - 1) * kHop + kWindow) / kBlock;
+  static_assert(kHop % kBlock == 0 && kWindow % kBlock == 0 && kBlock % kLanes == 0);
+  Vec blocks[kBlocks], sums[kLanes];
+  for (int block = 0; block < kBlocks; ++block) {
+    Vec sum{};
+    for (int n = 0; n < kBlock; n += kLanes) sum += load(start + block * kBlock + n);
+    blocks[block] = sum;
   }
-}
-
-struct PowerPlaces {
-  int of_bin[kBins] = {};  // in floats
-  constexpr PowerPlaces() {
-    for (int k = 0; k < kHalf; ++k) of_bin[k] = 2 * kLanes * place_of<kHalf>(k);
-    of_bin[kHalf] = kLanes;
-  }
-};
-constexpr PowerPlaces kPowerPlaces;
-
-void to_bands(const MelTables& tables, const float* powers, Vec* bands) {
-  const float* weight = tables.weights;
-  for (int band = 0; band < tables.bands; ++band) {
-    const int* place = kPowerPlaces.of_bin + tables.first_bin[band];
-    const int count = tables.bin_count[band];
-    Vec even = count % 2 ? weight[0] * load(powers + place[0]) : Vec{}, odd{};
-    for (int i = count % 2; i < count; i += 2) {
-      even += weight[i] * load(powers + place[i]);
-      odd += weight[i + 1] * load(powers + place[i + 1]);
+  for (int frame = 0; frame < kLanes; ++frame) {
+    Vec sum{};
+    for (int block = 0; block < kWindow / kBlock; ++block) {
+      sum += blocks[frame * kHop / kBlock + block];
     }
-    weight += count;
-    bands[band] = 0.25f * (even + odd);
+    sums[frame] = sum;
+  }
+  return sum_each(sums) * (1.0f / kWindow);
+}
+
+// The first pass reads the samples where they lie, with a column in each lane and a frame in each
+// of the spectra's columns. Returns each windowed frame's sum of squares.
+FEMCORE_APART Vec transform_columns(const float* start, const float* window, Spectra& spectra) {
+  float means[kLanes];
+  store(means, frame_means(start));
+  Vec squares[kLanes] = {};
+  for (int first = 0; first < kColumns; first += kLanes) {
+#pragma GCC unroll 1
+    for (int frame = 0; frame < kLanes; ++frame) {
+      const float *samples = start + frame * kHop + first, *taper = window + first;
+      asm("" : "+r"(taper));  // or the compiler keeps a copy of the window on the stack
+      const Vec mean = splat(means[frame]);
+      Vec sums[2] = {squares[frame], Vec{}};
+      const auto windowed = [&](int row) {
+        const int n = row * kColumns;
+        if (n >= kWindow) return Vec{};
+        const Vec value = (load(samples + n) - mean) * load(taper + n);
+        sums[row % 2] += value * value;
+        return value;
+      };
+      spectra.transform_column(windowed, first + frame);
+      squares[frame] = sums[0] + sums[1];
+    }
+  }
+  return sum_each(squares);
+}
+
+// The second pass has a frame in each lane.
+FEMCORE_APART void transform_rows(Spectra& spectra) {
+  const float* twiddles = fft_twiddles();
+#pragma GCC unroll 1
+  for (int row = 0; row < 16; ++row) {
+#pragma GCC unroll 1
+    for (int first = 0; first < kColumns; first += kLanes) {
+      float* values = reinterpret_cast<float*>(spectra.rows[row] + first);
+      transpose(values, 2 * kLanes, values, 2 * kLanes);
+      transpose(values + kLanes, 2 * kLanes, values + kLanes, 2 * kLanes);
+    }
+    spectra.transform_row(row, twiddles);
+  }
+}
+
+FEMCORE_APART void to_bands(const MelTables& tables, const Spectra& spectra, Vec* bands) {
+  Vec total{};
+  for (const BandPiece *piece = tables.pieces, *end = tables.end; piece < end; ++piece) {
+    Vec sum = piece->weights[0] * spectra.at(piece->places[0]);
+    for (int i = 1; i < kBinsAtOnce; ++i) sum += piece->weights[i] * spectra.at(piece->places[i]);
+    bands[piece->band] = total = piece->carried * total + sum;
   }
   for (int band = 0; band < tables.bands; ++band) bands[band] = decibels(bands[band]);
 }
 
-// Lane i takes the `run` frames from i * run on.
-void analyse_runs(const MelTables& tables, const float* start, int run, int count, float* levels,
-                  float* powers) {
-  Vec samples[kRun * kHop + kWindow], sums[(kRun * kHop + kWindow) / kBlock];
-  Complex spectrum[kHalf];
-  Vec bands[kMaxBands];
-  for (int band = tables.bands; band % kLanes; ++band) bands[band] = Vec{};
-  for (int frame = 0, ready = 0; frame < run; ++frame) {
-    for (; ready < frame * kHop + kWindow; ready += kBlock) {
-      frames_to_lanes(start + ready, run * kHop, kBlock, samples + ready);
-      Vec parts[4] = {};
-      for (int n = ready; n < ready + kBlock; n += 4) {
-        for (int i = 0; i < 4; ++i) parts[i] += samples[n + i];
-      }
-      sums[ready / kBlock] = parts[0] + parts[1] + parts[2] + parts[3];
-    }
-    Vec sum{};
-    for (int block = 0; block < kWindow / kBlock; ++block)
-      sum += sums[frame * kHop / kBlock + block];
-    const Vec power = decibels(
-        transform_frame(samples + frame * kHop, sum * (1.0f / kWindow), tables.window, spectrum));
-    to_power(spectrum);
-    to_bands(tables, reinterpret_cast<const float*>(spectrum), bands);
-    for (int next = 0; next < tables.bands; next += kLanes) {
-      // The last block overlaps the one before, so that whole vectors are stored.
-      const int size = tables.bands < kLanes ? tables.bands : kLanes;
-      const int band = next + size <= tables.bands ? next : tables.bands - size;
-      Vec rows[kLanes];
-      transpose(reinterpret_cast<float*>(bands + band), kLanes, reinterpret_cast<float*>(rows),
-                kLanes);
-      for (int lane = 0, t = frame; lane < kLanes && t < count; ++lane, t += run) {
-        store_first(levels + t * tables.bands + band, rows[lane], size);
-        powers[t] = power[lane];
-      }
-    }
-  }
-}
-
 void analyse(const MelTables& tables, const float* centre, int count, float* levels,
              float* powers) {
-  for (int first = 0; first < count; first += kRun * kLanes) {
-    const int size = count - first < kRun * kLanes ? count - first : kRun * kLanes;
-    analyse_runs(tables, centre + first * kHop - kWindow / 2, (size + kLanes - 1) / kLanes, size,
-                 levels + first * tables.bands, powers + first);
+  Spectra spectra;
+  Vec bands[kMaxBands];
+  for (int band = tables.bands; band < kLanes; ++band) bands[band] = Vec{};
+  for (int first = 0; first < count; first += kLanes) {
+    const float* start = centre + first * kHop - kWindow / 2;
+    store(powers + first, decibels(transform_columns(start, tables.window, spectra)));
+    transform_rows(spectra);
+    to_bands(tables, spectra, bands);
+    for (int next = 0; next < tables.bands; next += kLanes) {
+      // The last block overlaps the one before, and with few bands each frame overlaps the next.
+      const int band = next == 0 || next + kLanes <= tables.bands ? next : tables.bands - kLanes;
+      transpose(reinterpret_cast<float*>(bands + band), kLanes,
+                levels + first * tables.bands + band, tables.bands);
+    }
   }
 }
 
 }  // namespace
 
-const MelKernels mel_kernels_table{analyse};
+const MelKernels mel_kernels_table{Spectra::place_of, analyse};
 
 }  // namespace femcore::FEMCORE_LEVEL

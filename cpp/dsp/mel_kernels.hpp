@@ -1,4 +1,4 @@
-// Samples to mel-band levels. Each vector lane holds one frame.
+// Samples to mel-band levels.
 #pragma once
 
 #include "dsp/framing.hpp"
@@ -6,18 +6,27 @@
 
 namespace femcore {
 
-inline constexpr int kMaxBands = 128;
+inline constexpr int kMaxBands = 128, kBinsAtOnce = 4;
+
+// Part of a band's filter. In pieces of one size, summing the bands takes no branch.
+struct BandPiece {
+  int band;
+  float carried;            // 1 if it goes on from the piece before, or else 0
+  int places[kBinsAtOnce];  // see `place_of`
+  float weights[kBinsAtOnce];
+};
 
 struct MelTables {
   const float* window;  // [kWindow]
   int bands;
-  const int* first_bin;  // [bands]
-  const int* bin_count;  // [bands]
-  const float* weights;  // each band's weights in turn
+  const BandPiece *pieces, *end;  // at least one for each band
 };
 
 struct MelKernels {
+  // Where `analyse` keeps a bin's power.
+  int (*place_of)(int bin);
   // Writes levels[count][bands] and powers[count], in dB. `centre` is the first frame's centre.
+  // It may write on as if the count were rounded up to whole vectors, and then one vector more.
   void (*analyse)(const MelTables& tables, const float* centre, int count, float* levels,
                   float* powers);
 };

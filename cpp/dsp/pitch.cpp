@@ -1,102 +1,58 @@
 #include "dsp/pitch.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <cstring>
 
 namespace femcore {
 namespace {
 
-// Costs are in units of a peak's height.
-constexpr float kOctaveCost = 0.03f;  // per octave up: the window already lowers long lags
-constexpr float kOddsWeight = 0.05f;  // per unit of the voicing network's log odds
-constexpr float kOddsBias = 0.2f;
-constexpr float kSwitchCost = 0.16f;  // between voiced and unvoiced
-constexpr float kJumpCost = 1.0f;     // per octave between frames ...
-constexpr float kFreeJump = 0.085f;   // ... beyond this many octaves
-
 // Frames are decided in batches, each at least kLag frames behind the newest.
 constexpr std::size_t kLag = 64, kDecideBatch = 192;
+static_assert(kLag % kGroupFrames == 0 && kDecideBatch % kGroupFrames == 0);
 
-inline float lesser(float a, float b) { return a < b ? a : b; }
+int state_before(const PathEnds& ends, int state) {
+  std::uint32_t bits;
+  std::memcpy(&bits, ends.cost + state, sizeof bits);
+  return bits % kStates;
+}
 
 }  // namespace
 
-void PitchTracker::advance(const FrameCandidates& frame, float odds) {
-  Step step{};
-  std::copy_n(frame.octave, kStates, step.octave);
-  step.periodicity = std::max(frame.strength[0], 0.0f);
-
-  float reach[kStates] = {};
-  if (!steps_.empty()) {
-    const float* previous = steps_.back().octave;
-    std::fill_n(reach, kStates, costs_[kUnvoiced] + kSwitchCost);
-    std::fill_n(step.from, kStates, kUnvoiced);
-    float stop_cost = costs_[kUnvoiced];
-    int stop_from = kUnvoiced;
-    for (int from = 0; from < kCandidates; ++from) {
-      const float start = costs_[from], origin = previous[from];
-      // Most states are too dear to beat a start from the unvoiced state.
-      if (start > costs_[kUnvoiced] + kSwitchCost) continue;
-#pragma GCC unroll 1
-      for (int to = 0; to < kStates; ++to) {
-        const float excess = std::abs(step.octave[to] - origin) - kFreeJump;
-        const float cost = start + 0.5f * kJumpCost * (excess + std::abs(excess));
-        const std::int32_t better = -static_cast<std::int32_t>(cost < reach[to]);
-        step.from[to] = (from & better) | (step.from[to] & ~better);
-        reach[to] = lesser(cost, reach[to]);
-      }
-      stop_from = start + kSwitchCost < stop_cost ? from : stop_from;
-      stop_cost = lesser(start + kSwitchCost, stop_cost);
-    }
-    reach[kUnvoiced] = stop_cost;
-    step.from[kUnvoiced] = stop_from;
-  }
-
-  // Candidates compete by their peaks; the network alone weighs the best against no pitch at all.
-  float own[kStates], best = std::numeric_limits<float>::max();
-  for (int k = 0; k < kStates; ++k) own[k] = kOctaveCost * frame.octave[k] - frame.strength[k];
-  for (int k = 0; k < kCandidates; ++k) best = lesser(own[k], best);
-  own[kUnvoiced] = best + kOddsWeight * std::clamp(odds + kOddsBias, -8.0f, 8.0f);
-  if (frame.strength[0] <= 0) own[kUnvoiced] = best - 1;
-  // Relative to the unvoiced state, so that costs stay small however long the recording.
-  const float origin = reach[kUnvoiced] + own[kUnvoiced];
-  for (int k = 0; k < kStates; ++k) costs_[k] = reach[k] + own[k] - origin;
-  steps_.push_back(step);
+void PitchTracker::advance(const CandidateGroup& group, int count, const GroupCues& cues) {
+  PathEnds before{};  // From here, the first frame reaches each of its states for nothing.
+  for (int k = 0; k < kCandidates; ++k) before.octave[k] = group.octave[k][0];
+  pitch_kernels().extend(held_ ? ends_[held_ - 1] : before, group, cues, &ends_[held_]);
+  for (int t = 0; t < count; ++t) periodicity_[held_ + t] = std::max(group.strength[0][t], 0.0f);
+  held_ += count;
 }
 
 void PitchTracker::decide(std::size_t count, PitchFrames& out) {
-  const std::size_t done = out.f0.size();
-  out.f0.resize(done + count);
-  out.periodicity.resize(done + count);
-  auto state = std::min_element(costs_, costs_ + kStates) - costs_;
-  for (std::size_t t = steps_.size(); t-- > 0; state = steps_[t].from[state]) {
-    if (t >= count) continue;
-    out.f0[done + t] = state == kUnvoiced ? std::numeric_limits<float>::quiet_NaN()
-                                          : std::exp2(steps_[t].octave[state]);
-    out.periodicity[done + t] = steps_[t].periodicity;
+  if (count == 0) return;
+  const float* costs = ends_[held_ - 1].cost;
+  int state = static_cast<int>(std::min_element(costs, costs + kStates) - costs);
+  float f0[kMostHeld] = {};
+  for (std::size_t t = held_; t-- > 0; state = state_before(ends_[t], state)) {
+    f0[t] = ends_[t].octave[state];
   }
-  steps_.erase(steps_.begin(), steps_.begin() + count);
+  pitch_kernels().to_hertz(f0, static_cast<int>(count));
+  out.f0.insert(out.f0.end(), f0, f0 + count);
+  out.periodicity.insert(out.periodicity.end(), periodicity_, periodicity_ + count);
+  std::copy(ends_ + count, ends_ + held_, ends_);
+  std::copy(periodicity_ + count, periodicity_ + held_, periodicity_);
+  held_ -= count;
 }
 
-PitchFrames PitchTracker::push(const float* samples, std::size_t count, bool last,
-                               const CueStream::Share& share) {
+PitchFrames PitchTracker::push(Samples samples, bool last, const CueStream::Share& share) {
+  static_assert(kMostHeld == kLag + kDecideBatch);
   PitchFrames out;
-  steps_.reserve(kLag + kDecideBatch);
-  out.f0.reserve(count / kHop + kLag + kDecideBatch);
+  out.f0.reserve(samples.count / kHop + 2 * kMostHeld);
   out.periodicity.reserve(out.f0.capacity());
-  cues_.push(
-      samples, count, last,
-      [&](const FrameCandidates* frames, int size, const GroupCues& cues) {
-        float odds[kGroupFrames];
-        candidate_kernels().voicing_odds(cues, odds);
-        for (int t = 0; t < size; ++t) {
-          advance(frames[t], odds[t]);
-          if (steps_.size() == kLag + kDecideBatch) decide(kDecideBatch, out);
-        }
-      },
-      share);
-  if (last) decide(steps_.size(), out);
+  const auto visit = [&](const CandidateGroup& group, int count, const GroupCues& cues) {
+    advance(group, count, cues);
+    if (held_ == kMostHeld) decide(kDecideBatch, out);
+  };
+  cues_.push(samples, last, visit, share);
+  if (last) decide(held_, out);
   return out;
 }
 

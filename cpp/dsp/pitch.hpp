@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include "dsp/voicing.hpp"
@@ -18,24 +17,19 @@ struct PitchFrames {
 class PitchTracker {
  public:
   // Returns the frames that are now decided, or with `last` all that remain.
-  PitchFrames push(const float* samples, std::size_t count, bool last,
-                   const CueStream::Share& share = {});
+  PitchFrames push(Samples samples, bool last, const CueStream::Share& share = {});
 
  private:
-  static constexpr int kStates = kCandidates + 1, kUnvoiced = kCandidates;
+  static constexpr std::size_t kMostHeld = 256;
 
-  struct Step {
-    float octave[kStates];
-    std::int32_t from[kStates];
-    float periodicity;
-  };
-
-  void advance(const FrameCandidates& frame, float odds);
+  void advance(const CandidateGroup& group, int count, const GroupCues& cues);
   void decide(std::size_t count, PitchFrames& out);
 
   CueStream cues_;
-  std::vector<Step> steps_;
-  float costs_[kStates] = {};
+  // Of the frames that are not yet decided.
+  PathEnds ends_[kMostHeld];
+  float periodicity_[kMostHeld];
+  std::size_t held_ = 0;
 };
 
 }  // namespace femcore

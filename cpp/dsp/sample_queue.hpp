@@ -8,35 +8,34 @@
 #include <stdexcept>
 
 #include "dsp/framing.hpp"
+#include "dsp/waveform_kernels.hpp"
 #include "runtime/aligned.hpp"
-#include "simd/range_kernels.hpp"
 
 namespace femcore {
 
 class SampleQueue {
  public:
   // Frames per call. Batches are fixed, so the size of the pushed blocks changes no result.
-  static constexpr std::size_t kBatch = 128;
+  static constexpr std::size_t kBatch = 64;
 
   // Frames need `reach` samples on each side of their centre.
   explicit SampleQueue(std::size_t reach)
-      : reach_(reach), store_(new float[extent(kBatch + 2 * kMaxLanes) + kMaxLanes]) {}
+      : reach_(reach), store_(new float[extent(kBatch + kMaxLanes) + 2 * kMaxLanes]) {}
 
   // Calls analyse(centre of the first frame, frame count) for the frames that these samples
-  // complete. Kernels may read on as if the count were rounded up to whole vectors, and one more.
+  // complete. Kernels may read on as if the count were rounded up to whole vectors.
   template <class Analyse>
-  void push(const float* samples, std::size_t count, Analyse analyse) {
+  void push(Samples samples, Analyse analyse) {
     float* held = start();
-    while (count > 0) {
-      const std::size_t at = std::max(size_, reach_), taken = std::min(count, extent(kBatch) - at);
-      // The limits keep squares from overflowing, or turning subnormal and slow.
-      if (!range_kernels().tame(samples, taken, 1e-12f, 1e12f, held + at)) {
+    for (std::size_t done = 0; done < samples.count;) {
+      const std::size_t at = std::max(size_, reach_);
+      const std::size_t taken = std::min(samples.count - done, extent(kBatch) - at);
+      if (!waveform_kernels().tame(samples, done, taken, held + at)) {
         throw std::invalid_argument("samples contains NaN or infinity");
       }
       if (size_ == 0) std::fill_n(held, reach_, held[reach_]);
       size_ = at + taken;
-      samples += taken;
-      count -= taken;
+      done += taken;
       if (size_ == extent(kBatch)) {
         analyse(held + reach_, kBatch);
         size_ = std::copy(held + kBatch * kHop, held + size_, held) - held;
@@ -59,13 +58,13 @@ class SampleQueue {
 
  private:
   // The samples that kernels may read for this many frames.
-  std::size_t extent(std::size_t frames) const { return (frames + kMaxLanes) * kHop + 2 * reach_; }
+  std::size_t extent(std::size_t frames) const { return (frames - 1) * kHop + 2 * reach_; }
 
-  // On a cache line, as every frame's first sample then is.
+  // Such that every frame's mel window starts on a cache line.
   float* start() const {
     void* first = store_.get();
     std::size_t room = 2 * kMaxLanes * sizeof(float);
-    return static_cast<float*>(std::align(64, 1, first, room));
+    return static_cast<float*>(std::align(64, 1, first, room)) + (kWindow / 2 - reach_) % kMaxLanes;
   }
 
   std::size_t reach_, size_ = 0;

@@ -1,10 +1,12 @@
 #include "dsp/speech.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
+#include "dsp/level_kernels.hpp"
+#include "runtime/aligned.hpp"
 #include "simd/range_kernels.hpp"
 
 namespace femcore {
@@ -17,13 +19,8 @@ constexpr float kRangeDb = 30;
 // Consonants lie at most this many frames from a voiced one.
 constexpr int kConsonantReach = 20;
 
-// The level is followed in blocks of 100 ms, among levels this far apart, down from the loudest.
+// The level is followed in blocks of 100 ms.
 constexpr Index kBlock = 10;
-constexpr int kLevels = 32;
-constexpr float kLevelSpacingDb = 2;
-// A block costs this much for each dB that its peak lies above or below the level. Syllables often
-// fall far below it, so only a lasting fall pays for a step.
-constexpr float kAboveCost = 0.8f, kBelowCost = 0.2f, kDeepestDb = 30, kStepCost = 24;
 // Only what could be speech is raised: enough voice, with syllables that stand out of the floor.
 constexpr Index kLeastVoiced = 60;
 constexpr float kLeastSwingDb = 10, kMostGainDb = 50;
@@ -48,22 +45,23 @@ float loud_power(const std::vector<float>& powers) {
   return ranked(powers, powers.size() - 1 - std::min<std::size_t>(powers.size() / 20, 50));
 }
 
-struct Block {
-  Index start;
-  float peak, weight;  // of its frames with a pitch: the loudest, and their share
-};
-
-std::vector<Block> pitched_blocks(const FrameColumns& frames) {
+std::vector<LevelBlock> pitched_blocks(const FrameColumns& frames) {
   constexpr float kLowest = std::numeric_limits<float>::lowest();
-  std::vector<Block> blocks;
+  UnsetVector<float> powers(frames.count);
+  for (Index t = 0; t < frames.count; ++t) {
+    const float power = frames.power[t];
+    powers[t] = frames.f0[t] > 0 ? power : kLowest;
+  }
+  std::vector<LevelBlock> blocks;
   blocks.reserve(frames.count / kBlock + 1);
   for (Index start = 0; start < frames.count; start += kBlock) {
-    Block block{start, kLowest, 0};
+    float peak = kLowest;
+    int pitched = 0;
     for (Index t = start; t < std::min(start + kBlock, frames.count); ++t) {
-      block.peak = std::max(block.peak, frames.f0[t] > 0 ? frames.power[t] : kLowest);
-      block.weight += (frames.f0[t] > 0) * (1.0f / kBlock);
+      peak = powers[t] > peak ? powers[t] : peak;
+      pitched += powers[t] > kLowest;
     }
-    if (block.weight > 0) blocks.push_back(block);
+    if (pitched > 0) blocks.push_back({start, peak, pitched * (1.0f / kBlock)});
   }
   return blocks;
 }
@@ -73,44 +71,31 @@ struct Path {
   float saving;               // over the best single level
 };
 
-using Costs = std::array<float, kLevels>;
-
-// By halves, which vectorises.
-float least(Costs costs) {
-#pragma GCC unroll 8
-  for (int half = kLevels / 2; half > 0; half /= 2) {
-    for (int i = 0; i < half; ++i) costs[i] = std::min(costs[i], costs[i + half]);
-  }
-  return costs[0];
-}
-
 // The cheapest path of levels, by the Viterbi algorithm.
-Path cheapest_path(const std::vector<Block>& blocks) {
-  float top = std::numeric_limits<float>::lowest();
-  for (const Block& block : blocks) top = std::max(top, block.peak);
-  std::vector<Costs> costs(blocks.size() + 1);
-  Costs unstepped{};
-  const auto cheapest = [](const Costs& of) { return std::min_element(of.begin(), of.end()); };
-  std::vector<float> stepped(blocks.size());
-  for (std::size_t b = 0; b < blocks.size(); ++b) {
-    stepped[b] = least(costs[b]) + kStepCost;
-    for (int level = 0; level < kLevels; ++level) {
-      const float below = std::min(top - kLevelSpacingDb * level - blocks[b].peak, kDeepestDb);
-      const float cost = blocks[b].weight * std::max(kBelowCost * below, -kAboveCost * below);
-      costs[b + 1][level] = std::min(costs[b][level], stepped[b]) + cost;
-      unstepped[level] += cost;
-    }
-  }
+Path cheapest_path(const std::vector<LevelBlock>& blocks) {
+  UnsetVector<float> costs((blocks.size() + 1) * kLevels), least(blocks.size() + 1);
+  const float unstepped =
+      level_kernels().search(blocks.data(), blocks.size(), costs.data(), least.data());
+  const auto cheapest = [&](std::size_t b) {
+    const float* row = &costs[b * kLevels];
+    return std::min_element(row, row + kLevels) - row;
+  };
   std::vector<Index> starts;
-  auto level = cheapest(costs.back()) - costs.back().begin();
+  auto level = cheapest(blocks.size());
   for (std::size_t b = blocks.size(); b-- > 1;) {
-    if (costs[b][level] <= stepped[b]) continue;
-    const auto before = cheapest(costs[b]) - costs[b].begin();
+    if (costs[b * kLevels + level] <= least[b] + kStepCost) continue;
+    const auto before = cheapest(b);
     // What lies between the two blocks goes with the louder, so that nothing loud is raised.
     starts.insert(starts.begin(), before < level ? blocks[b].start : blocks[b - 1].start + kBlock);
     level = before;
   }
-  return {starts, *cheapest(unstepped) - *cheapest(costs.back())};
+  return {starts, unstepped - least.back()};
+}
+
+// Where the frames stop being marked as the first is.
+Index run_end(const bool* marked, Index first, Index count) {
+  const void* other = std::memchr(marked + first, !marked[first], count - first);
+  return other ? static_cast<const bool*>(other) - marked : count;
 }
 
 }  // namespace
@@ -158,14 +143,39 @@ void mark_near(Index count, const std::int64_t* index, const bool* marked, std::
                bool* near) {
   // Unsigned, so that no difference is undefined.
   const auto* place = reinterpret_cast<const std::uint64_t*>(index);
-  for (Index t = 0, mark = -1; t < count; ++t) {
-    mark = marked[t] ? t : mark;
-    near[t] = mark >= 0 && place[t] - place[mark] <= reach;
+  // A run of marked frames or of others at a time, since most need no more than that.
+  for (Index first = 0, end = 0; first < count; first = end) {
+    end = run_end(marked, first, count);
+    std::fill(near + first, near + end, marked[first]);
+    if (marked[first]) continue;
+    for (Index t = first; first > 0 && t < end && place[t] - place[first - 1] <= reach; ++t) {
+      near[t] = true;
+    }
+    for (Index t = end - 1; end < count && t >= first && place[end] - place[t] <= reach; --t) {
+      near[t] = true;
+    }
   }
-  for (Index t = count - 1, mark = -1; t >= 0; --t) {
-    mark = marked[t] ? t : mark;
-    near[t] |= mark >= 0 && place[mark] - place[t] <= reach;
+}
+
+std::vector<std::pair<std::int64_t, std::int64_t>> marked_runs(Index count,
+                                                               const std::int64_t* index,
+                                                               const bool* marked,
+                                                               std::uint64_t longest_pause) {
+  std::vector<std::pair<std::int64_t, std::int64_t>> runs;
+  const auto apart = [=](std::uint64_t before, std::uint64_t after) {
+    return after - before > longest_pause;
+  };
+  for (Index first = 0, end = 0; first < count; first = end) {
+    end = run_end(marked, first, count);
+    if (!marked[first]) continue;
+    // Only where frames were dropped can a pause lie between neighbours.
+    if (apart(index[first], index[end - 1])) {
+      end = std::min(end, std::adjacent_find(index + first, index + end, apart) - index + 1);
+    }
+    if (runs.empty() || apart(runs.back().second, index[first])) runs.emplace_back(index[first], 0);
+    runs.back().second = index[end - 1];
   }
+  return runs;
 }
 
 }  // namespace femcore

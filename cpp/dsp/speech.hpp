@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace femcore {
@@ -31,5 +32,11 @@ float mark_speech(const FrameColumns& frames, bool* voiced, bool* speaking);
 // Sets `near` for the frames that lie at most `reach` frame steps from a marked one.
 void mark_near(std::ptrdiff_t count, const std::int64_t* index, const bool* marked,
                std::uint64_t reach, bool* near);
+
+// The first and the last `index` of each run of marked frames between longer pauses.
+std::vector<std::pair<std::int64_t, std::int64_t>> marked_runs(std::ptrdiff_t count,
+                                                               const std::int64_t* index,
+                                                               const bool* marked,
+                                                               std::uint64_t longest_pause);
 
 }  // namespace femcore

@@ -23,4 +23,18 @@ std::vector<double> syllable_sums(const float* weights, const std::vector<const 
   return totals;
 }
 
+std::pair<double, double> syllable_unevenness(const double* sums,
+                                              const std::vector<double>& slopes) {
+  const std::size_t size = slopes.size() + 1;
+  const double weight = sums[0], *products = sums + size;
+  const double mean = std::inner_product(slopes.begin(), slopes.end(), sums + 1, 0.0) / weight;
+  const auto factor = [&](std::size_t term) { return term == 0 ? -mean : slopes[term - 1]; };
+  double squares = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j < size; ++j)
+      squares += products[i * size + j] * factor(i) * factor(j);
+  }
+  return {weight * weight / products[0], std::max(squares, 0.0) / products[0]};
+}
+
 }  // namespace femcore

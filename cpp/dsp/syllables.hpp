@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 namespace femcore {
@@ -13,5 +14,10 @@ inline constexpr std::size_t kSyllableFrames = 25;
 // followed by the matrix of products of their sums within a syllable, added over the syllables.
 std::vector<double> syllable_sums(const float* weights, const std::vector<const float*>& values,
                                   std::size_t count);
+
+// From those sums: the effective number of syllables, and the variance among them of the values'
+// sum, where each value has its slope.
+std::pair<double, double> syllable_unevenness(const double* sums,
+                                              const std::vector<double>& slopes);
 
 }  // namespace femcore

@@ -8,12 +8,20 @@
 namespace femcore {
 
 struct Waveform {
-  Waveform(const float* first, int count)
-      : samples(first), hops(count / kHop), sums(hops), squares(hops), products(hops) {
+  explicit Waveform(Samples all)
+      : samples(all),
+        hops(static_cast<int>(all.count / kHop)),
+        sums(hops),
+        squares(hops),
+        products(hops) {
     waveform_kernels().sum_hops(samples, hops, sums.data(), squares.data(), products.data());
   }
 
-  const float* samples;
+  float operator[](int n) const {
+    return samples.floats ? samples.floats[n] : kIntegerStep * samples.integers[n];
+  }
+
+  Samples samples;
   int hops;
   std::vector<float> sums, squares, products;
 };

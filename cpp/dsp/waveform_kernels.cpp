@@ -5,14 +5,39 @@
 namespace femcore::FEMCORE_LEVEL {
 namespace {
 
-void sum_hops(const float* samples, int hops, float* sums, float* squares, float* products) {
+bool tame(Samples samples, std::size_t first, std::size_t count, float* out) {
+  constexpr float kLeast = 1e-12f, kLargest = 1e12f;
+  std::size_t i = 0;
+  if (!samples.floats) {
+    const std::int16_t* from = samples.integers + first;
+    for (; i + kLanes <= count; i += kLanes) store(out + i, kIntegerStep * load(from + i));
+    for (; i < count; ++i) out[i] = kIntegerStep * from[i];
+    return true;
+  }
+  IntVec highest{};  // Magnitudes compare as their bits do, and NaN's bits are the highest.
+  const auto copy = [&](int size) {
+    Vec value{};
+    __builtin_memcpy(&value, samples.floats + first + i, size * sizeof(float));
+    const IntVec bits = (IntVec)abs(value);
+    highest = bits > highest ? bits : highest;
+    const Vec limited = min(max(value, splat(-kLargest)), splat(kLargest));
+    store_first(out + i, abs(value) >= kLeast ? limited : Vec{}, size);
+  };
+  for (; i + kLanes <= count; i += kLanes) copy(kLanes);
+  if (i < count) copy(static_cast<int>(count - i));
+  return lane_bits(highest > (IntVec)splat(__FLT_MAX__)) == 0;
+}
+
+template <class Sample>
+void sum_hops(const Sample* samples, float step, int hops, float* sums, float* squares,
+              float* products) {
   for (int first = 0; first < hops; first += kLanes) {
     const int size = hops - first < kLanes ? hops - first : kLanes;
     Vec sum[kLanes], square[kLanes], product[kLanes];
     for (int lane = 0; lane < kLanes; ++lane) {
       const int hop = lane < size ? first + lane : first;
-      const float* now = samples + hop * kHop;
-      const float* before = hop < kMainsLag ? now : now - kMainsLag * kHop;
+      const Sample* now = samples + hop * kHop;
+      const Sample* before = hop < kMainsLag ? now : now - kMainsLag * kHop;
       Vec a{}, b{}, c{};
 #pragma GCC unroll 10
       for (int n = 0; n < kHop; n += kLanes) {
@@ -23,13 +48,19 @@ void sum_hops(const float* samples, int hops, float* sums, float* squares, float
       }
       sum[lane] = a, square[lane] = b, product[lane] = c;
     }
-    store_first(sums + first, sum_each(sum), size);
-    store_first(squares + first, sum_each(square), size);
-    store_first(products + first, sum_each(product), size);
+    store_first(sums + first, step * sum_each(sum), size);
+    store_first(squares + first, step * step * sum_each(square), size);
+    store_first(products + first, step * step * sum_each(product), size);
   }
 }
 
-EvenPowers sum_powers(const float* samples, int hops, float offset, float scale) {
+void sum_hops(Samples samples, int hops, float* sums, float* squares, float* products) {
+  if (samples.floats) return sum_hops(samples.floats, 1, hops, sums, squares, products);
+  sum_hops(samples.integers, kIntegerStep, hops, sums, squares, products);
+}
+
+template <class Sample>
+EvenPowers sum_powers(const Sample* samples, int hops, float offset, float scale) {
   Vec second[2] = {}, fourth[2] = {}, sixth[2] = {};
   for (int n = 0; n < hops * kHop; n += 2 * kLanes) {
     for (int i = 0; i < 2; ++i) {
@@ -43,8 +74,13 @@ EvenPowers sum_powers(const float* samples, int hops, float offset, float scale)
   return {sum(second[0] + second[1]), sum(fourth[0] + fourth[1]), sum(sixth[0] + sixth[1])};
 }
 
+EvenPowers sum_powers(Samples samples, int hops, float offset, float scale) {
+  if (samples.floats) return sum_powers(samples.floats, hops, offset, scale);
+  return sum_powers(samples.integers, hops, offset / kIntegerStep, scale * kIntegerStep);
+}
+
 }  // namespace
 
-const WaveformKernels waveform_kernels_table{sum_hops, sum_powers};
+const WaveformKernels waveform_kernels_table{tame, sum_hops, sum_powers};
 
 }  // namespace femcore::FEMCORE_LEVEL

@@ -1,7 +1,8 @@
-// Sums over the samples, from which hum and clipping are found.
+// Passes over the samples: a copy for the frames, and the sums that show hum and clipping.
 #pragma once
 
 #include "dsp/framing.hpp"
+#include "dsp/samples.hpp"
 #include "simd/dispatch.hpp"
 
 namespace femcore {
@@ -13,10 +14,13 @@ struct EvenPowers {
 };
 
 struct WaveformKernels {
+  // Copies some as floats, within limits that keep their squares from overflowing, or from turning
+  // subnormal and slow. Returns whether all were finite.
+  bool (*tame)(Samples samples, std::size_t first, std::size_t count, float* out);
   // For each hop: its sum, its sum of squares, and its product with the hop kMainsLag before.
-  void (*sum_hops)(const float* samples, int hops, float* sums, float* squares, float* products);
+  void (*sum_hops)(Samples samples, int hops, float* sums, float* squares, float* products);
   // The sums of the powers of (sample - offset) * scale.
-  EvenPowers (*sum_powers)(const float* samples, int hops, float offset, float scale);
+  EvenPowers (*sum_powers)(Samples samples, int hops, float offset, float scale);
 };
 
 FEMCORE_DECLARE_KERNELS(WaveformKernels, waveform_kernels)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
+#include <utility>
 
-#include "runtime/aligned.hpp"
+#include "network/dense.hpp"
 
 namespace femcore {
 
@@ -13,11 +13,11 @@ inline constexpr int kResonanceStep = 3;
 
 class ResonanceNetwork {
  public:
-  // weights[inputs + 1][units], with the biases last. The first layer's inputs are three frames'
-  // features and log F0. The last layer's units are the shift, and its precision before a softplus.
-  void add_layer(const float* weights, int inputs, int units);
+  // The inputs are three frames' features and log F0. The outputs are the shift, and its precision
+  // before a softplus.
+  explicit ResonanceNetwork(DenseNetwork network) : network_(std::move(network)) {}
 
-  int dimensions() const { return layers_.front().inputs / 3; }
+  int dimensions() const { return network_.inputs() / 3; }
 
   // Of features[count][dimensions()], writes each frame's shift, and its weight times its
   // precision.
@@ -25,12 +25,7 @@ class ResonanceNetwork {
             float* shifts, float* precisions) const;
 
  private:
-  struct Layer {
-    int inputs, width;
-    AlignedVector<float> weights;
-  };
-  std::vector<Layer> layers_;
-  int widest_ = 0;
+  DenseNetwork network_;
 };
 
 }  // namespace femcore

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <new>
 #include <vector>
 
@@ -31,5 +32,25 @@ struct AlignedAllocator {
 
 template <class T>
 using AlignedVector = std::vector<T, AlignedAllocator<T>>;
+
+// Leaves new elements unset, for a kernel that writes them all.
+template <class Base>
+struct Unset : Base {
+  template <class U>
+  struct rebind {
+    using other = Unset<typename std::allocator_traits<Base>::template rebind_alloc<U>>;
+  };
+
+  template <class U>
+  void construct(U* place) {
+    ::new (static_cast<void*>(place)) U;
+  }
+};
+
+// Aligning takes the allocator several times as long, so only long loops over vectors repay it.
+template <class T>
+using UnsetVector = std::vector<T, Unset<std::allocator<T>>>;
+template <class T>
+using AlignedUnsetVector = std::vector<T, Unset<AlignedAllocator<T>>>;
 
 }  // namespace femcore

@@ -1,19 +1,16 @@
 // Names the sound of a passage: a layer for each sampled frame, their mean, and two layers more.
 #pragma once
 
-#include <array>
-
-#include "resonance/network_kernels.hpp"
+#include "network/dense.hpp"
 
 namespace femcore {
 
-struct SoundLayer {
-  const float* weights;  // [inputs + 1][units], with the biases last
-  int inputs, units;     // `units` is a multiple of kUnitBlock
-};
+struct SoundNetwork {
+  DenseNetwork of_frame, of_mean;
 
-// From cues[count][the first layer's inputs], writes odds[the last layer's units]. `count` is a
-// multiple of kRowBlock.
-void sound_odds(const std::array<SoundLayer, 3>& layers, const float* cues, int count, float* odds);
+  // For each window of cues[windows][count][of_frame.inputs()].
+  std::vector<std::vector<float>> log_odds(const float* cues, std::size_t windows,
+                                           std::size_t count) const;
+};
 
 }  // namespace femcore

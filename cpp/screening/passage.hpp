@@ -14,6 +14,12 @@ struct PassageView {
   const float* f0;           // [frame], Hz; positive wherever `voiced` is set
   const float* periodicity;  // [frame]
   const bool* voiced;        // [frame]
+
+  PassageView part(std::ptrdiff_t first, std::ptrdiff_t end) const {
+    return {end - first,         levels + first * kPassageBands,
+            power + first,       f0 + first,
+            periodicity + first, voiced + first};
+  }
 };
 
 }  // namespace femcore

@@ -19,9 +19,11 @@ void widen_bands(const float* levels, Index count, float* bands) {
       transpose(levels + first * kPassageBands + band, kPassageBands,
                 reinterpret_cast<float*>(mel + band), kLanes);
     }
+#pragma GCC unroll 6
     for (int w = kWideBands - 1; w >= 0; --w) {
+#pragma GCC unroll 9
       for (int band = kFirstBands[w]; band < kFirstBands[w + 1]; ++band) {
-        total += exp(kNepersPerDecibel * min(mel[band], splat(300)));
+        total += power_at(max(min(mel[band], splat(300)), splat(-300)));
       }
       wide[w] = log(total) * (1 / kNepersPerDecibel);
     }
@@ -31,17 +33,17 @@ void widen_bands(const float* levels, Index count, float* bands) {
   }
 }
 
-void average_ahead(float* values, Index count, int width) {
+void average_ahead(float* values, Index count, int width, int stride) {
   const float share = 1.0f / width;
   Index t = 0;
   for (; t + kLanes <= count; t += kLanes) {
     Vec total{};
-    for (int k = 0; k < width; ++k) total += load(values + t + k);
+    for (int k = 0; k < width; ++k) total += load(values + t + k * stride);
     store(values + t, total * share);
   }
   for (; t < count; ++t) {
     float total = 0;
-    for (int k = 0; k < width; ++k) total += values[t + k];
+    for (int k = 0; k < width; ++k) total += values[t + k * stride];
     values[t] = total * share;
   }
 }

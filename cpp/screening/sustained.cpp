@@ -27,7 +27,11 @@ template <Index kWidth>
 Column running_mean(const float* values, Index count) {
   Column means(count + kWidth - 1, values[count - 1]);
   std::copy_n(values, count, std::fill_n(means.begin(), kWidth / 2, values[0]));
-  screening_kernels().average_ahead(means.data(), count, kWidth);
+  // A mean of means takes fewer additions.
+  constexpr int kInner = kWidth % 3 == 0 ? 3 : 1;
+  if (kInner > 1)
+    screening_kernels().average_ahead(means.data(), count + kWidth - kInner, kInner, 1);
+  screening_kernels().average_ahead(means.data(), count, kWidth / kInner, kInner);
   means.resize(count);
   return means;
 }
@@ -86,6 +90,7 @@ void mark_sustained(const PassageView& passage, int shortest, bool* held) {
     calm[t] = calm[t] < most * most ? 1.0f : 0.0f;
   }
   // An onset or a break in the voice is part of a vowel; speech that follows with no pause is not.
+  if (2 * std::count(calm.begin(), calm.end(), 1.0f) <= shortest) return;
   const Column votes = running_mean<kVote>(calm.data(), count);
   std::vector<char> spoken(count);
   for_runs(

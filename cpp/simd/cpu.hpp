@@ -29,4 +29,13 @@ inline Level detect_level() {
   return Level::kBaseline;
 }
 
+inline bool detect_vnni() {
+#ifdef __x86_64__
+  unsigned a, b, c, d;
+  return __get_cpuid_count(7, 0, &a, &b, &c, &d) && (c & bit_AVX512VNNI);
+#else
+  return false;
+#endif
+}
+
 }  // namespace femcore

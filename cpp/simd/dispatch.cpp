@@ -39,6 +39,11 @@ Level widest_level() {
   return level;
 }
 
+bool has_vnni() {
+  static const bool found = detect_vnni();
+  return found;
+}
+
 Level active_level() {
   static const Level level = choose_level();
   return level;

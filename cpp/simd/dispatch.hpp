@@ -14,6 +14,9 @@ Level widest_level();
 // The widest level, unless the environment variable FEMCORE_SIMD names another.
 Level active_level();
 
+// Whether AVX-512 here multiplies and adds 16-bit values in one step. It changes no result.
+bool has_vnni();
+
 }  // namespace femcore
 
 // Declares `name()`, which returns the active level's table of kernels. The matching

@@ -27,11 +27,29 @@ struct Slide {
   static constexpr int source(int lane) { return kFirst + lane; }
 };
 
-template <int kHalf>
-struct Interleave {
-  static constexpr int source(int lane) {
-    return kHalf * kLanes / 2 + lane / 2 + lane % 2 * kLanes;
+// The vector that starts kOffset lanes into these. Quicker than a load off a cache line's boundary.
+template <int kOffset>
+FEMCORE_INLINE Vec lanes_from(const Vec* vectors) {
+  const Vec* first = vectors + kOffset / kLanes;
+  if constexpr (kOffset % kLanes == 0) {
+    return first[0];
+  } else {
+    return shuffle<Slide<kOffset % kLanes>>(first[0], first[1]);
   }
+}
+
+// Takes turns between a and b in runs of kRun lanes, from one half of each four lanes.
+template <int kRun, int kHalf>
+struct Unpack {
+  static constexpr int source(int lane) {
+    const int place = lane % 4, within = kRun == 1 ? place / 2 : place % 2;
+    return place / kRun % 2 * kLanes + lane - place + 2 * kHalf + within;
+  }
+};
+
+template <int kParity>
+struct EveryOtherFour {
+  static constexpr int source(int lane) { return (lane / 4 * 2 + kParity) * 4 + lane % 4; }
 };
 
 template <int kParity>
@@ -60,25 +78,43 @@ inline Vec sum_each(Vec* rows) {
   return rows[0];
 }
 
-// to[j * to_stride + i] = from[i * from_stride + j] for i, j < kLanes.
-inline void transpose(const float* from, std::size_t from_stride, float* to,
-                      std::size_t to_stride) {
+// Calls put(j, column j) for the square whose rows are get(i). Each shuffle stays within four lanes
+// or moves whole fours: those are the quick ones.
+template <class Get, class Put>
+FEMCORE_INLINE void transpose(Get get, Put put) {
   Vec rows[kLanes];
 #pragma GCC unroll 16
-  for (int i = 0; i < kLanes; ++i) rows[i] = load(from + i * from_stride);
+  for (int i = 0; i < kLanes; ++i) rows[i] = get(i);
 #pragma GCC unroll 4
-  for (int round = 1; round < kLanes; round *= 2) {
+  for (Vec* four = rows; four < rows + kLanes; four += 4) {
+    const Vec a = shuffle<Unpack<1, 0>>(four[0], four[1]),
+              b = shuffle<Unpack<1, 1>>(four[0], four[1]);
+    const Vec c = shuffle<Unpack<1, 0>>(four[2], four[3]),
+              d = shuffle<Unpack<1, 1>>(four[2], four[3]);
+    four[0] = shuffle<Unpack<2, 0>>(a, c), four[1] = shuffle<Unpack<2, 1>>(a, c);
+    four[2] = shuffle<Unpack<2, 0>>(b, d), four[3] = shuffle<Unpack<2, 1>>(b, d);
+  }
+#pragma GCC unroll 2
+  for (int round = 4; round < kLanes; round *= 2) {
     Vec mixed[kLanes];
 #pragma GCC unroll 8
     for (int i = 0; i < kLanes / 2; ++i) {
-      mixed[2 * i] = shuffle<Interleave<0>>(rows[i], rows[i + kLanes / 2]);
-      mixed[2 * i + 1] = shuffle<Interleave<1>>(rows[i], rows[i + kLanes / 2]);
+      const Vec a = rows[i / 4 * 8 + i % 4], b = rows[i / 4 * 8 + i % 4 + 4];
+      mixed[i] = shuffle<EveryOtherFour<0>>(a, b);
+      mixed[i + kLanes / 2] = shuffle<EveryOtherFour<1>>(a, b);
     }
 #pragma GCC unroll 16
     for (int i = 0; i < kLanes; ++i) rows[i] = mixed[i];
   }
 #pragma GCC unroll 16
-  for (int i = 0; i < kLanes; ++i) store(to + i * to_stride, rows[i]);
+  for (int i = 0; i < kLanes; ++i) put(i, rows[i]);
+}
+
+// to[j * to_stride + i] = from[i * from_stride + j] for i, j < kLanes.
+inline void transpose(const float* from, std::size_t from_stride, float* to,
+                      std::size_t to_stride) {
+  transpose([=](int i) { return load(from + i * from_stride); },
+            [=](int j, Vec column) { store(to + j * to_stride, column); });
 }
 
 // Puts one frame in each lane: frames[n][lane] = signal[lane * hop + n]. Frame-wise algorithms then

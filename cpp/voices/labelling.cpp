@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <type_traits>
 
+#include "simd/range_kernels.hpp"
 #include "voices/points.hpp"
 
 namespace femcore::voices {
@@ -12,146 +15,178 @@ using std::size_t;
 
 constexpr size_t kLag = 4;  // points: about a syllable
 
+float limited(float weight, float least) {
+  const float raised = weight > least ? weight : least;
+  return raised < 1 ? raised : 1;
+}
+
 // A held vowel or a hum repeats one sound, which says no more of the speaker than a syllable does.
 // So a point's weight is how much the spectrum changes on both sides of it.
-void weigh_by_change(const float* points, std::vector<Point>& described) {
+void weigh_by_change(const float* points, std::vector<float>& weights) {
   constexpr int kZones = 8, kFirstBand = 2, kZoneBands = 4;
   constexpr float kStillDb = 1, kLivelyDb = 2.5f, kLeast = 0.05f;
-  std::vector<std::array<float, kZones>> zones(described.size());
-  for (size_t t = 0; t < described.size(); ++t) {
+  std::vector<std::array<float, kZones>> zones(weights.size());
+  for (size_t t = 0; t < weights.size(); ++t) {
     const float* level = points + t * kPointSize + kFirstBand;
-    for (int band = 0; band < kZones * kZoneBands; ++band) {
-      zones[t][band / kZoneBands] += level[band] / kZoneBands;
+    for (int zone = 0; zone < kZones; ++zone, level += kZoneBands) {
+      zones[t][zone] = (level[0] + level[1] + level[2] + level[3]) / kZoneBands;
     }
-    if (t < kLag) continue;
+  }
+  for (size_t t = kLag; t < weights.size(); ++t) {
     float sum = 0, squares = 0;
     for (int zone = 0; zone < kZones; ++zone) {
       const float change = zones[t][zone] - zones[t - kLag][zone];
-      sum += change / kZones;
-      squares += change * change / kZones;
+      sum += change;
+      squares += change * change;
     }
-    const float change = std::sqrt(std::max(squares - sum * sum, 0.0f));
-    const float weight = std::clamp((change - kStillDb) / (kLivelyDb - kStillDb), kLeast, 1.0f);
-    described[t].weight = weight;
-    described[t - kLag].weight = std::min(described[t - kLag].weight, weight);
+    weights[t] = squares / kZones - sum * sum / (kZones * kZones);
+  }
+  for (size_t t = kLag; t < weights.size(); ++t) {
+    const float change = std::sqrt(std::abs(weights[t]));
+    weights[t] = limited((change - kStillDb) / (kLivelyDb - kStillDb), kLeast);
+    weights[t - kLag] = weights[t] < weights[t - kLag] ? weights[t] : weights[t - kLag];
   }
 }
 
 // What is faint may be an echo, a hum or a radio in the pauses.
-void weigh_by_level(const float* points, std::vector<Point>& described) {
+void weigh_by_level(const float* points, std::vector<float>& weights) {
   constexpr int kPeakBands = 16;  // up to 1.2 kHz
   constexpr float kFullDb = 16, kNoneDb = 26, kLeast = 0.05f;
-  if (described.empty()) return;
-  std::vector<float> peaks(described.size());
+  if (weights.empty()) return;
+  std::vector<float> peaks(weights.size());
   for (size_t t = 0; t < peaks.size(); ++t) {
-    peaks[t] = *std::max_element(points + t * kPointSize, points + t * kPointSize + kPeakBands);
+    float peak = points[t * kPointSize];
+    for (int band = 1; band < kPeakBands; ++band)
+      peak = std::max(peak, points[t * kPointSize + band]);
+    peaks[t] = peak;
   }
-  std::vector<float> ranked = peaks;
-  const auto loud = ranked.begin() + ranked.size() * 9 / 10;
-  std::nth_element(ranked.begin(), loud, ranked.end());
+  const float loud = range_kernels().ranked(peaks.data(), peaks.size(), peaks.size() * 9 / 10);
   for (size_t t = 0; t < peaks.size(); ++t) {
-    const float share = (peaks[t] - *loud + kNoneDb) / (kNoneDb - kFullDb);
-    described[t].weight *= std::clamp(share, kLeast, 1.0f);
+    weights[t] *= limited((peaks[t] - loud + kNoneDb) / (kNoneDb - kFullDb), kLeast);
   }
 }
 
-// Viterbi's algorithm, on squared distances from the means.
-std::vector<std::uint8_t> best_path(const std::vector<Point>& points,
-                                    const std::vector<Vector>& means) {
-  const size_t voices = means.size();
-  std::vector<std::uint8_t> path(points.size()), before(points.size() * voices);
-  if (voices == 1) return path;
-  std::vector<float> totals(voices), offsets(voices);
-  for (size_t k = 0; k < voices; ++k) offsets[k] = dot(means[k], means[k]) / 2;
-  const auto leader = [&] {
-    return std::max_element(totals.begin(), totals.end()) - totals.begin();
-  };
-  for (size_t t = 0; t < points.size(); ++t) {
-    const size_t best = leader();
-    const float changed = totals[best] - points[t].change_cost;
+float scatter(const Vectors& directions) {
+  if (directions.size() <= kLag) return 0;
+  const auto alike = dots(directions.data(), directions.size() - kLag, &directions[kLag], 1);
+  return 1 - std::reduce(alike.begin(), alike.end()) / alike.size();
+}
+
+// Viterbi's algorithm, on squared distances from the means. Two voices are by far the commonest
+// case, and with a constant `voices` their totals stay in registers.
+template <class Count>
+std::vector<std::uint8_t> best_path(const Points& points, const std::vector<Vector>& means,
+                                    Count voices) {
+  const size_t count = points.size();
+  std::vector<float> fits(count * voices);
+  for (size_t k = 0; k < voices; ++k) {
+    const UnsetVector<float> along = dots(points.directions, means[k]);
+    const float offset = dot(means[k], means[k]) / 2;
+    for (size_t t = 0; t < count; ++t)
+      fits[k * count + t] = points.weights[t] * (along[t] - offset);
+  }
+  std::vector<std::uint8_t> leaders(count);
+  std::vector<std::uint32_t> changes(
+      count);  // a bit for each voice that takes over from the leader
+  float totals[kMostVoices] = {}, top = 0;
+  size_t leader = 0;
+  for (size_t t = 0; t < count; ++t) {
+    const float changed = top - points.change_costs[t];
+    std::uint32_t changing = 0;
     for (size_t k = 0; k < voices; ++k) {
-      before[t * voices + k] = static_cast<std::uint8_t>(totals[k] < changed ? best : k);
-      const float fit = dot(points[t].direction, means[k]) - offsets[k];
-      totals[k] = std::max(totals[k], changed) + points[t].weight * fit;
+      changing |= static_cast<std::uint32_t>(totals[k] < changed) << k;
+      totals[k] = (totals[k] > changed ? totals[k] : changed) + fits[k * count + t];
+    }
+    changes[t] = changing;
+    leaders[t] = static_cast<std::uint8_t>(leader);
+    top = totals[leader = 0];
+    for (size_t k = 1; k < voices; ++k) {
+      leader += (k - leader) * (totals[k] > top);
+      top = totals[k] > top ? totals[k] : top;
     }
   }
-  for (size_t t = points.size(), k = leader(); t-- > 0; k = before[t * voices + k]) {
+  std::vector<std::uint8_t> path(count);
+  for (size_t t = count, k = leader; t-- > 0; k = changes[t] >> k & 1 ? leaders[t] : k) {
     path[t] = static_cast<std::uint8_t>(k);
   }
   return path;
 }
 
-// The mean offset from `centre` in each run of `length` neighbouring pieces.
-std::vector<Vector> windows(const std::vector<Vector>& pieces, size_t length, float scale) {
-  std::vector<Vector> sums(pieces.size() < length ? 0 : pieces.size() - length + 1);
-  for (size_t first = 0; first < sums.size(); ++first) {
-    for (size_t i = first; i < first + length; ++i)
-      add_scaled(sums[first], pieces[i], scale / length);
-  }
-  return sums;
+std::vector<std::uint8_t> best_path(const Points& points, const std::vector<Vector>& means) {
+  if (means.size() == 1) return std::vector<std::uint8_t>(points.size());
+  if (means.size() == 2) return best_path(points, means, std::integral_constant<size_t, 2>());
+  return best_path(points, means, means.size());
 }
 
-Vector longest(const std::vector<Vector>& vectors) {
-  return *std::max_element(vectors.begin(), vectors.end(),
-                           [](const Vector& a, const Vector& b) { return dot(a, a) < dot(b, b); });
+// Of the points from `first` to `end`.
+Profile profile_of(const Points& points, size_t first, size_t end) {
+  Profile run;
+  add_rows(run.directions, &points.directions[first], &points.weights[first], end - first);
+  float weight = 0, fresh_weight = 0, log_f0 = 0;
+  for (size_t t = first; t < end; ++t) {
+    weight += points.weights[t];
+    fresh_weight += points.repeated[t] ? 0 : points.weights[t];
+    log_f0 += points.weights[t] * points.log_f0[t];
+  }
+  run.weight = weight, run.fresh_weight = fresh_weight, run.log_f0 = log_f0;
+  run.turns = first > 0 && !points.repeated[first];
+  return run;
+}
+
+// The mean of each run of `length` neighbouring pieces.
+Vectors windows(const Vectors& pieces, size_t length) {
+  Vectors means = means_ahead(pieces, length);
+  means.resize(pieces.size() < length ? 0 : pieces.size() - length + 1);
+  return means;
+}
+
+Vector longest(const Vectors& vectors) {
+  const UnsetVector<float> sizes = squares(vectors);
+  return vectors[std::max_element(sizes.begin(), sizes.end()) - sizes.begin()];
 }
 
 // By power iteration.
-Vector principal_axis(const std::vector<Vector>& vectors) {
+Vector principal_axis(const Vectors& vectors) {
   Vector axis = longest(vectors);
   for (int step = 0; step < 6; ++step) {
-    const float scale = 1 / std::sqrt(dot(axis, axis) + 1e-20f);
-    Vector next{};
-    for (const Vector& one : vectors) add_scaled(next, one, dot(one, axis) * scale);
-    axis = next;
+    direction_kernels().normalise(axis.data(), 1);
+    const UnsetVector<float> along = dots(vectors, axis);
+    axis = {};
+    add_rows(axis, vectors.data(), along.data(), vectors.size());
   }
   return axis;
 }
 
 }  // namespace
 
-float scatter(const std::vector<Point>& points) {
-  float sum = 0;
-  for (size_t t = kLag; t < points.size(); ++t) {
-    sum += 1 - dot(points[t].direction, points[t - kLag].direction);
-  }
-  return points.size() > kLag ? sum / (points.size() - kLag) : 0;
-}
-
-std::vector<Point> describe(const Network& network, const float* points,
-                            const std::ptrdiff_t* frames, size_t count) {
-  const std::vector<Vector> directions = network.directions(points, count);
-  std::vector<Point> described(count);
-  for (size_t t = 0; t < count; ++t) {
-    described[t] = {directions[t], points[t * kPointSize + kBands], 1, 0, false};
-  }
-  const float unit = scatter(described);
+Points describe(const Network& network, const float* points, const std::ptrdiff_t* frames,
+                size_t count) {
+  Points described{network.directions(points, count), std::vector<float>(count),
+                   std::vector<float>(count, 1),      std::vector<float>(count),
+                   std::vector<std::uint8_t>(count),  0};
+  described.scatter = scatter(described.directions);
+  for (size_t t = 0; t < count; ++t) described.log_f0[t] = points[t * kPointSize + kBands];
   for (size_t t = 1; t < count; ++t) {
     // People take over in pauses, and hardly ever within a voiced sound.
+    constexpr float kCosts[] = {1.9f, 1.3f, 0.8f};
     const std::ptrdiff_t step = frames[t] - frames[t - 1];
-    described[t].change_cost = unit * (step > 20 ? 0.8f : step > 4 ? 1.3f : 1.9f);
+    described.change_costs[t] = described.scatter * kCosts[(step > 4) + (step > 20)];
   }
-  weigh_by_change(points, described);
-  weigh_by_level(points, described);
+  weigh_by_change(points, described.weights);
+  weigh_by_level(points, described.weights);
   return described;
 }
 
-Labelling fit_labels(const std::vector<Point>& points, const std::vector<Profile>& earlier,
+Labelling fit_labels(const Points& points, const std::vector<Profile>& earlier,
                      std::vector<Vector> means) {
   Labelling fitted;
   for (int round = 0; round < 5; ++round) {
     std::vector<std::uint8_t> labels = best_path(points, means);
     if (labels == fitted.labels) break;
     fitted = {std::move(labels), std::vector<Profile>(means.size())};
-    for (size_t t = 0; t < points.size(); ++t) {
-      Profile& voice = fitted.voices[fitted.labels[t]];
-      if (!points[t].repeated) {
-        voice.fresh_weight += points[t].weight;
-        voice.turns += t > 0 && fitted.labels[t] != fitted.labels[t - 1];
-      }
-      voice.weight += points[t].weight;
-      voice.log_f0 += points[t].weight * points[t].log_f0;
-      add_scaled(voice.directions, points[t].direction, points[t].weight);
+    for (size_t first = 0, end = 0; first < points.size(); first = end) {
+      while (end < points.size() && fitted.labels[end] == fitted.labels[first]) ++end;
+      fitted.voices[fitted.labels[first]].merge(profile_of(points, first, end));
     }
     // A voice that was heard before is taken to go on with its turn.
     const size_t opener = fitted.labels[0];
@@ -164,27 +199,29 @@ Labelling fit_labels(const std::vector<Point>& points, const std::vector<Profile
   return fitted;
 }
 
-std::vector<Vector> seeds(const std::vector<Point>& points, const Labelling& labelling,
-                          size_t voice) {
+std::vector<Vector> seeds(const Points& points, const Labelling& labelling, size_t voice) {
   constexpr size_t kPiece = 6, kPhrase = 4, kTurn = 8;  // in points, and then in pieces
   const Vector centre = labelling.voices[voice].mean();
-  std::vector<Vector> pieces;
+  Vectors pieces;  // their mean offsets from the centre
+  pieces.reserve(points.size() / kPiece + 1);
   for (size_t t = 0, own = 0; t < points.size(); ++t) {
     if (labelling.labels[t] != voice) continue;
     if (own++ % kPiece == 0) pieces.emplace_back();
-    add_scaled(pieces.back(), points[t].direction, points[t].weight);
-    add_scaled(pieces.back(), centre, -points[t].weight);
+    const float share = points.weights[t] * (1.0f / kPiece);
+    Vector piece = pieces.back();
+    for (int d = 0; d < kDimensions; ++d) piece[d] += share * (points.directions[t][d] - centre[d]);
+    pieces.back() = piece;
   }
-  const std::vector<Vector> phrases = windows(pieces, kPhrase, 1.0f / kPiece);
+  const Vectors phrases = windows(pieces, kPhrase);
   if (phrases.empty()) return {};
 
   // Someone who says much shows as the main axis of the phrases: start on its further side.
-  const Vector axis = principal_axis(phrases);
+  const UnsetVector<float> along = dots(phrases, principal_axis(phrases));
   Profile sides[2];
-  for (const Vector& phrase : phrases) sides[dot(phrase, axis) > 0].merge({phrase, 1});
+  for (size_t i = 0; i < phrases.size(); ++i) sides[along[i] > 0].merge({phrases[i], 1});
   std::vector<Vector> found{longest({sides[0].mean(), sides[1].mean()})};
   // Someone who says little shows as the strangest turn.
-  if (pieces.size() > 4 * kTurn) found.push_back(longest(windows(pieces, kTurn, 1.0f / kPiece)));
+  if (pieces.size() > 4 * kTurn) found.push_back(longest(windows(pieces, kTurn)));
   for (Vector& seed : found) add_scaled(seed, centre, 1);
   return found;
 }

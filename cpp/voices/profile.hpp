@@ -1,7 +1,7 @@
 // What is known of one voice, and whether two are different people.
 #pragma once
 
-#include "voices/network.hpp"
+#include "voices/directions.hpp"
 
 namespace femcore::voices {
 

@@ -7,42 +7,42 @@ namespace {
 
 using std::size_t;
 
-constexpr size_t kSyllable = 6, kSyllables = 3,
-                 kBlock = 24;  // Each block's first three are matched.
+constexpr size_t kSyllable = 6, kSyllables = 3, kPhrase = kSyllables * kSyllable;
+constexpr size_t kBlock = 24;  // Each block's first three syllables are matched.
 // About a minute of speech. With more than that of new speech, chance plays little part anyway.
 constexpr size_t kMostHeard = 1000;
 constexpr float kTolerance = 0.2f;  // of the directions' scatter
 
 }  // namespace
 
-bool Repeats::heard_before(const Syllable* phrase, float tolerance) const {
-  for (size_t start = 0; start + kSyllables * kSyllable <= heard_.size(); ++start) {
-    float left = kSyllables * tolerance;
-    for (size_t at = 0; left > 0 && at < kSyllables * kSyllable; at += kSyllable) {
-      const Syllable &now = phrase[at], &then = heard_[start + at];
-      left -= now.square + then.square - 2 * dot(now.mean, then.mean);
+bool Repeats::heard_before(const Vector* phrase, const float* own_squares, float tolerance) const {
+  if (heard_.size() < kPhrase) return false;
+  const UnsetVector<float> openings = dots(heard_.data(), heard_.size() - kPhrase + 1, phrase, 0);
+  for (size_t start = 0; start < openings.size(); ++start) {
+    float left = kSyllables * tolerance - (own_squares[0] + squares_[start] - 2 * openings[start]);
+    for (size_t at = kSyllable; left > 0 && at < kPhrase; at += kSyllable) {
+      left -= own_squares[at] + squares_[start + at] - 2 * dot(phrase[at], heard_[start + at]);
     }
     if (left > 0) return true;
   }
   return false;
 }
 
-void Repeats::mark(std::vector<Point>& points) {
-  const float tolerance = kTolerance * scatter(points);
+void Repeats::mark(Points& points) {
+  const Vectors syllables = means_ahead(points.directions, kSyllable);
+  const UnsetVector<float> own = squares(syllables);
+  heard_.reserve(std::min(heard_.size() + points.size(), kMostHeard + kBlock));
   bool repeated = false;
   for (size_t first = 0; first < points.size(); first += kBlock) {
-    const size_t count = std::min(kBlock, points.size() - first);
-    Syllable block[kBlock] = {};
-    for (size_t i = 0; i < count; ++i) {
-      for (size_t t = first + i; t < std::min(first + i + kSyllable, points.size()); ++t) {
-        add_scaled(block[i].mean, points[t].direction, 1.0f / kSyllable);
-      }
-      block[i].square = dot(block[i].mean, block[i].mean);
-    }
+    const size_t end = std::min(first + kBlock, points.size());
     // A short last block goes with the one before.
-    if (count >= kSyllables * kSyllable) repeated = heard_before(block, tolerance);
-    for (size_t i = 0; i < count; ++i) points[first + i].repeated = repeated;
-    if (!repeated && heard_.size() < kMostHeard) heard_.insert(heard_.end(), block, block + count);
+    if (end - first >= kPhrase) {
+      repeated = heard_before(&syllables[first], &own[first], kTolerance * points.scatter);
+    }
+    std::fill(points.repeated.begin() + first, points.repeated.begin() + end, repeated);
+    if (repeated || heard_.size() >= kMostHeard) continue;
+    heard_.insert(heard_.end(), syllables.begin() + first, syllables.begin() + end);
+    squares_.insert(squares_.end(), own.begin() + first, own.begin() + end);
   }
 }
 

@@ -13,18 +13,13 @@ namespace femcore::voices {
 class Repeats {
  public:
   // Sets `repeated` on the points that echo earlier ones, and remembers the rest.
-  void mark(std::vector<Point>& points);
+  void mark(Points& points);
 
  private:
-  // The mean direction of the syllable that starts at a point.
-  struct Syllable {
-    Vector mean;
-    float square;
-  };
+  bool heard_before(const Vector* phrase, const float* own_squares, float tolerance) const;
 
-  bool heard_before(const Syllable* phrase, float tolerance) const;
-
-  std::vector<Syllable> heard_;
+  Vectors heard_;               // the mean direction of the syllable that starts at each point
+  std::vector<float> squares_;  // of their lengths
 };
 
 }  // namespace femcore::voices

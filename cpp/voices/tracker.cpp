@@ -21,8 +21,8 @@ std::vector<Vector> means_of(const std::vector<Profile>& voices) {
 
 }  // namespace
 
-std::vector<int> Tracker::label(std::vector<Point> points, int channel) {
-  if (points.empty()) return {};
+std::vector<int> Tracker::label(Points points, int channel) {
+  if (points.size() == 0) return {};
   repeats_[channel].mark(points);
   std::vector<int> own;
   std::vector<Profile> earlier;
@@ -47,7 +47,7 @@ std::vector<int> Tracker::label(std::vector<Point> points, int channel) {
   return labels;
 }
 
-bool Tracker::add_voice(const std::vector<Point>& points, const std::vector<Profile>& earlier,
+bool Tracker::add_voice(const Points& points, const std::vector<Profile>& earlier,
                         Labelling& labelling) const {
   const size_t known = labelling.voices.size();
   float best = expected_ == 0 ? 1 : static_cast<int>(known) < expected_ ? 0 : kIfExpected;

@@ -9,8 +9,6 @@
 
 namespace femcore::voices {
 
-inline constexpr int kMostVoices = 26;
-
 // A track is the speech that seemed one voice's at the time. Several may prove to be one.
 class Tracker {
  public:
@@ -19,7 +17,7 @@ class Tracker {
 
   // Each point's track. Tracks count from 0, and each keeps to one `channel`: 0 for the mix, 1 and
   // 2 for the sides of a recording with a person on each.
-  std::vector<int> label(std::vector<Point> points, int channel);
+  std::vector<int> label(Points points, int channel);
 
   // The tracks of each voice, given the resonance of each track.
   std::vector<std::vector<int>> voices(const std::vector<float>& resonances) const;
@@ -34,7 +32,7 @@ class Tracker {
   };
 
   // Gives `labelling` one more voice, if one is there.
-  bool add_voice(const std::vector<Point>& points, const std::vector<Profile>& earlier,
+  bool add_voice(const Points& points, const std::vector<Profile>& earlier,
                  Labelling& labelling) const;
 
   const Network& network_;

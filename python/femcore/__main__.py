@@ -1,5 +1,6 @@
 """Starts the `femcore` command. It imports next to nothing until Ctrl-C is handled."""
 
+import gc
 import os
 import signal
 import sys
@@ -15,8 +16,11 @@ def _interrupt(*_: object) -> None:
 def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
+    gc.disable()  # imports make many objects and no garbage
     from femcore import cli
 
+    gc.freeze()
+    gc.enable()
     cli.main()
 
 

@@ -12,7 +12,7 @@ from femcore import load_model
 from femcore.audio import read_audio
 from femcore.batch import run
 from femcore.batch.workers.scoring import answer_chunk
-from femcore.cli import app
+from femcore.cli import build_app
 
 
 @pytest.fixture(scope="session")
@@ -82,7 +82,7 @@ def batch(takes, monkeypatch):
     def invoke(*arguments, output="out.csv", code=0):
         scored.clear()
         command = ["batch", *map(str, arguments), "-o", output]
-        result = CliRunner().invoke(app, command, catch_exceptions=False)
+        result = CliRunner().invoke(build_app(), command, catch_exceptions=False)
         assert result.exit_code == code, result.output
         result.scored = sorted(scored)
         return result

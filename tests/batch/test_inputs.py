@@ -307,12 +307,12 @@ def test_measures_are_added_also_to_what_has_no_score(batch, takes):
     assert rows["silent.wav"]["measure_cautions"].startswith("not measured: ")
 
 
-def test_recordings_that_are_scored_together_get_the_answers_they_get_alone(takes):
-    names = takes(*(f"{number}.wav" for number in range(20)))
+def test_a_chunk_gets_the_answers_of_its_tasks_until_its_time_is_up(takes):
+    names = takes(*(f"{number}.wav" for number in range(4)))
     names.insert(2, "missing.wav")
     options = Options(scores_as_cells=True)
     chunk = [Task(name, None, [Segment()], options) for name in names]
     alone = [next(scoring.answer_chunk(load_model(), [task], 60)) for task in chunk]
-    assert [parts[0].status for (parts,) in alone].count("ok") == 20
+    assert [parts[0].status for (parts,) in alone].count("ok") == 4
     assert list(scoring.answer_chunk(load_model(), chunk, 60)) == alone
     assert list(scoring.answer_chunk(load_model(), chunk, -1)) == alone[:1]

@@ -55,6 +55,23 @@ def test_block_size_changes_nothing(samples, cuts, make):
     np.testing.assert_array_equal(stream.push(samples, last=True)[0], whole[0])
 
 
+@pytest.mark.parametrize("gain", [0.5, 30])
+@pytest.mark.parametrize("hum", [0, 0.03])
+def test_16_bit_samples_give_what_their_floats_do(low_samples, gain, hum):
+    mains = np.sin(2 * np.pi * 50 * np.arange(len(low_samples)) / RATE)
+    voice = low_samples / np.abs(low_samples).max() + hum * mains
+    integers = (32767 * (gain * voice).clip(-1, 1)).astype(np.int16)[:-7]
+    unaligned = np.frombuffer(b"\0" + integers.tobytes(), np.int16, offset=1)
+    floats = integers / np.float32(32768)
+    expected = _core.FrameAnalyser(BANK).push(floats, last=True)
+    for samples in (integers, unaligned, integers.repeat(2)[::2]):
+        np.testing.assert_equal(_core.FrameAnalyser(BANK).push(samples, last=True), expected)
+        assert _core.inspect_waveform(samples) == _core.inspect_waveform(floats)
+    found, _, _, clipped = _core.inspect_waveform(integers)
+    assert bool(clipped) == (gain > 1)
+    assert gain > 1 or bool(found) == (hum > 0)
+
+
 @settings(max_examples=30)
 @given(signals())
 def test_every_frame_has_finite_voicing_cues(samples):
@@ -155,10 +172,26 @@ def test_frames_near_a_mark(steps, reach):
     st.lists(st.sampled_from([0, 0, 1, 3, 1e12]), min_size=1, max_size=20), st.floats(0.01, 0.99)
 )
 def test_a_quantile_has_its_share_below_it(counts, share):
-    if not any(counts):
+    counts = np.pad(counts, (100, 380 - len(counts))).astype(float)
+    if not counts.any():
         with pytest.raises(ValueError, match="empty"):
-            _core.histogram_quantiles(counts, [share])
+            _core.pitch_quantiles(counts, [share])
         return
-    (place,) = _core.histogram_quantiles(counts, [share])
+    place = 120 * np.log2(_core.pitch_quantiles(counts, [share])[0] / 50)
     below = np.interp(place, np.arange(len(counts) + 1), np.cumsum([0, *counts]))
-    assert below == pytest.approx(share * sum(counts))
+    assert below == pytest.approx(share * counts.sum())
+
+
+def test_every_pitch_is_counted_and_the_spread_is_in_semitones():
+    counts = _core.pitch_counts([np.nan, -1, 0, 20, np.inf, 900], [1, 1, 1, 1, 2, 3])
+    assert (counts[0], counts[-1], counts.sum()) == (4, 5, 9)
+    assert _core.pitch_spread(_core.pitch_counts([101, 202])) == pytest.approx(6)
+
+
+@given(st.lists(st.tuples(st.integers(1, 9), st.booleans()), max_size=40), st.integers(1, 12))
+def test_runs_of_marks_end_at_long_pauses(steps, longest):
+    index = np.cumsum([step for step, _ in steps], dtype=np.intp)
+    marked = np.array([mark for _, mark in steps], dtype=bool)
+    runs = np.split(index[marked], np.flatnonzero(np.diff(index[marked]) > longest) + 1)
+    expected = [(run[0], run[-1]) for run in runs if len(run)]
+    assert _core.marked_runs(index, marked, longest) == expected

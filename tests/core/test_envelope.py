@@ -51,6 +51,7 @@ def test_features_match_their_definition(passage):
 def test_extreme_and_empty_passages_give_finite_features():
     levels = np.float32([[-3e38] * 40, [3e38] * 40, [0] * 40])
     assert np.isfinite(features(levels, [np.nan, -1, np.inf], [1, 1e-9, 1])).all()
+    assert np.isfinite(features(levels * np.nan, np.ones(3), np.ones(3))).all()
     assert features(levels, np.ones(3), np.zeros(3)).shape == (0, 20)
     assert features(levels[:0], [], []).shape == (0, 20)
     assert features(levels[:, :1], np.ones(3), np.ones(3)).shape == (3, 20)
@@ -61,7 +62,10 @@ def test_extreme_and_empty_passages_give_finite_features():
     [
         lambda: features(np.zeros((3, 40)), np.ones(2), np.ones(3)),
         lambda: features(np.zeros((3, 40)), np.ones(3), [1, np.nan, 1]),
-        lambda: features(np.full((3, 40), np.nan), np.ones(3), np.ones(3)),
+        lambda: _core.chosen_weights([1, 1], [0, 2], [True, True]),
+        lambda: _core.chosen_weights([1, 1], [0, -1], [True, True]),
+        lambda: _core.syllable_unevenness(np.ones(11), [1, 1]),
+        lambda: _core.syllable_unevenness(np.zeros(6), [1]),
         lambda: _core.Envelope(SETTINGS.smoothing[:0], SETTINGS.basis, **OPTIONS),
         lambda: _core.Envelope(SETTINGS.smoothing, np.zeros((32, 33)), **OPTIONS),
         lambda: _core.Mixture([1], [[0]], [[1]]).project([[1]], [[1]]),
@@ -96,3 +100,9 @@ def test_syllable_sums_match_their_definition(count):
     np.testing.assert_allclose(_core.syllable_sums(weights, values), expected, rtol=1e-6)
     with pytest.raises(ValueError, match="must have shape"):
         _core.syllable_sums(weights, [np.zeros(count + 1)])
+
+
+def test_unevenness_is_that_of_the_syllables_sums():
+    values = np.random.default_rng(0).normal(3, 1, (2, 8)).astype(np.float32)
+    sums = _core.syllable_sums(np.ones(200), values.repeat(25, axis=1))
+    assert _core.syllable_unevenness(sums, [2, -1]) == pytest.approx((8, np.var([2, -1] @ values)))

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from femcore import _core
+from femcore import _core, load_model
+from femcore.features import find_speech
 
 
 def slow_read(layers, features, f0, weights):
@@ -32,7 +33,27 @@ def test_the_network_matches_its_definition(dimensions, widths, count):
     layers = [rng.normal(0, inputs**-0.5, (inputs + 1, units)) for inputs, units in sizes]
     frames = rng.normal(size=(count, dimensions)), rng.uniform(60, 600, count), rng.random(count)
     found = _core.ResonanceNetwork(layers).read(*frames)
-    np.testing.assert_allclose(found, slow_read(layers, *frames), atol=1e-4, rtol=1e-4)
+    np.testing.assert_allclose(found, slow_read(layers, *frames), atol=1e-3)  # 16-bit products
+
+
+def test_an_input_of_another_scale_loses_no_digits():
+    rng = np.random.default_rng(0)
+    layers = [rng.normal(0, 0.3, shape) for shape in [(11, 64), (65, 2)]]
+    features, f0, weights = rng.normal(size=(50, 3)), np.full(50, 100), np.ones(50)
+    expected = slow_read(layers, features, f0, weights)
+    scales = np.array([1e-4, 1, 1e4])
+    layers[0][:9] /= np.tile(scales, 3)[:, np.newaxis]
+    found = _core.ResonanceNetwork(layers).read(features * scales, f0, weights)
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+def test_the_bundled_meter_reads_the_shift_of_its_definition_in_floats(low_samples):
+    model = load_model()
+    speech = find_speech(model.front_end.stream().push(low_samples, last=True))
+    found = model.meter.settings.envelopes(speech)
+    shifts, weights = slow_read(model.meter.layers, found.features, found.f0, found.weights)
+    shift = model.meter.analyse(speech)(speech.voiced).shift
+    assert shift == pytest.approx(np.average(shifts, weights=weights), abs=1e-4)
 
 
 def test_huge_weights_and_impossible_frames_give_finite_values():

@@ -6,13 +6,13 @@ import pytest
 import typer
 
 import femcore
-from femcore.cli import app
+from femcore.cli import build_app
 from femcore.estimators.registry import METHODS
 
 
 def test_every_command_is_listed(page):
     listed = set(re.findall(r"`(\w+)", page("reference/commands")))
-    assert set(typer.main.get_command(app).commands) <= listed
+    assert set(typer.main.get_command(build_app()).commands) <= listed
 
 
 def test_every_stage_is_in_the_architecture(page, root):

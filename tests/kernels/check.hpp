@@ -21,4 +21,5 @@ inline void no_poll() {}
 void check_audio();
 void check_dsp();
 void check_gmm();
+void check_network();
 void check_svr();

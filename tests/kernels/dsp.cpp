@@ -48,7 +48,7 @@ void check_mel_levels() {
   }
 
   FrameAnalyser analyser(std::make_shared<MelBank>(window.data(), filterbank.data(), kBands));
-  const MelFrames found = analyser.push(samples.data(), samples.size(), true).mel;
+  const MelFrames found = analyser.push({samples.data(), nullptr, samples.size()}, true).mel;
   expect_near("mel levels, dB", as<double>(found.levels), levels, 1e-3);
   expect_near("frame powers, dB", as<double>(found.powers), powers, 1e-3);
 }
@@ -66,7 +66,7 @@ void check_pitch(double start_hz) {
     }
   }
 
-  const PitchFrames track = PitchTracker().push(samples.data(), samples.size(), true);
+  const PitchFrames track = PitchTracker().push({samples.data(), nullptr, samples.size()}, true);
   std::vector<double> found, expected;
   const auto octaves = [](double f0) { return std::isnan(f0) ? 0 : std::log2(f0); };
   for (int frame = 0; frame < static_cast<int>(track.f0.size()); ++frame) {

@@ -41,6 +41,7 @@ int main(int count, char** arguments) {
   check_gmm();
   check_audio();
   check_dsp();
+  check_network();
   check_svr();
   return failed;
 }

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 import femcore
-from femcore.cli import app
+from femcore.cli import build_app
 from femcore.panel import collect_answers, read_stimuli
 from femcore.panel.listeners import Heard
 
@@ -181,7 +181,7 @@ def test_the_command_writes_ratings_and_a_plot_but_never_over_answers(tmp_path, 
     def run(output):
         options = ["-o", output, "--scale", "1:7", "--plot", tmp_path / "plot.png"]
         call = ["panel", "collect", tmp_path / "takes.csv", survey, *options]
-        return CliRunner().invoke(app, list(map(str, call)))
+        return CliRunner().invoke(build_app(), list(map(str, call)))
 
     assert [run(file).exit_code for file in (survey, other)] == [2, 2]
     run(tmp_path / "ratings.csv")
@@ -200,5 +200,5 @@ def test_the_key_among_the_answers_is_skipped(tmp_path, rows):
     (tmp_path / "key.csv").write_text(KEY)
     (tmp_path / "answers.csv").write_text(saved("p", -3, 0, 3))
     call = [tmp_path / "key.csv", *tmp_path.glob("*.csv"), "-o", tmp_path / "ratings.csv"]
-    assert CliRunner().invoke(app, ["panel", "collect", *map(str, call)]).exit_code == 0
+    assert CliRunner().invoke(build_app(), ["panel", "collect", *map(str, call)]).exit_code == 0
     assert [float(row["rating"]) for row in rows(tmp_path / "ratings.csv")] == [-3, 0, 3]

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import femcore
 from browsers import axe_violations, launch_chromium
-from femcore.cli import app
+from femcore.cli import build_app
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
@@ -20,7 +20,7 @@ PLAYING = """() => test.takes.find((take) => player.src.endsWith(take.sound)).co
 
 
 def run(*arguments):
-    done = CliRunner().invoke(app, list(map(str, arguments)))
+    done = CliRunner().invoke(build_app(), list(map(str, arguments)))
     assert done.exit_code == 0, done.output
     return done.stdout
 

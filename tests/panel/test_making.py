@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import femcore
 from femcore.audio import Segment, read_audio
-from femcore.cli import app
+from femcore.cli import build_app
 from femcore.panel import Stimulus, make_panel, read_stimuli, sound
 
 
@@ -42,7 +42,9 @@ def made(tmp_path_factory, examples):
         f"{examples['ljspeech']};=Other;;0:01;0:03;\n",
         "utf-8",
     )
-    done = CliRunner().invoke(app, ["panel", "make", f"{folder}/takes.csv", "-o", f"{folder}/test"])
+    done = CliRunner().invoke(
+        build_app(), ["panel", "make", f"{folder}/takes.csv", "-o", f"{folder}/test"]
+    )
     assert done.exit_code == 0, done.output
     return folder / "test", done.stdout
 
@@ -94,7 +96,9 @@ def test_the_command_asks_for_consent_warns_and_keeps_an_earlier_key(made):
     assert "consent" in printed
     assert "too few speakers (2)" in printed
     key = (folder / "key.csv").read_bytes()
-    again = CliRunner().invoke(app, ["panel", "make", f"{folder}/../takes.csv", "-o", str(folder)])
+    again = CliRunner().invoke(
+        build_app(), ["panel", "make", f"{folder}/../takes.csv", "-o", str(folder)]
+    )
     assert (again.exit_code, (folder / "key.csv").read_bytes()) == (2, key)
 
 

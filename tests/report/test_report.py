@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 import femcore
 from batches import write_wav
 from femcore.audio import Segment
-from femcore.cli import app
+from femcore.cli import build_app
 from femcore.report import Recording, View, charts, collect, render_csv, render_report, wording
 from femcore.tables import read_ratings
 
@@ -292,7 +292,7 @@ def test_the_command_shows_no_folder_and_dates_what_it_could_not_score(
 
 
 def status(*arguments):
-    return CliRunner().invoke(app, ["report", *map(str, arguments)]).exit_code
+    return CliRunner().invoke(build_app(), ["report", *map(str, arguments)]).exit_code
 
 
 def test_the_command_asks_for_a_voice_unless_it_can_show_each(tmp_path, files):

@@ -30,10 +30,11 @@ def test_directions_match_the_reference(count):
         values = np.maximum(values @ weights + biases, 0)
     values = values @ layers[-1][0] + layers[-1][1]
     expected = values / np.linalg.norm(values, axis=1, keepdims=True)
-    np.testing.assert_allclose(_core.VoiceNetwork(layers).directions(points), expected, atol=1e-5)
+    found = _core.VoiceNetwork([np.vstack(layer) for layer in layers]).directions(points)
+    np.testing.assert_allclose(found, expected, atol=3e-4)  # of 16-bit products
 
 
-@pytest.mark.parametrize("shapes", [[], [(41, 32)], [(42, 40), (40, 32)], [(42, 64)]])
+@pytest.mark.parametrize("shapes", [[], [(41, 32)], [(42, 40), (41, 32)], [(42, 64)]])
 def test_a_network_of_the_wrong_shape_is_refused(shapes):
     with pytest.raises(ValueError, match=r"layer|weights"):
-        _core.VoiceNetwork([(np.ones(shape), np.ones(shape[1])) for shape in shapes])
+        _core.VoiceNetwork([np.ones((inputs + 1, units)) for inputs, units in shapes])

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 import femcore
-from femcore.cli import app
+from femcore.cli import build_app
 from femcore.tables import Judgements
 from femcore.tables.ratings.agreement import mean_per_take
 from femcore.training.calibration import check_line, fit_line, tell_takes_apart
@@ -96,7 +96,7 @@ def test_the_command_prints_its_figures_and_writes_only_what_helps(
     table.assign(rating=table.rating + 4).to_csv(tmp_path / "clinic.csv", index=False)
     output = tmp_path / "clinic.femcore"
     arguments = ["calibrate", str(tmp_path / "clinic.csv"), "-o", str(output), "--scale", "1:7"]
-    done = CliRunner().invoke(app, arguments)
+    done = CliRunner().invoke(build_app(), arguments)
     assert (done.exit_code, output.exists()) == (int(not written), written)
     assert all(word in done.stdout for word in ("before", "after", "listener"))
     assert ("too few speakers" in done.stdout) != written

@@ -6,4 +6,6 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Integers = NDArray[np.intp]
+Pcm = NDArray[np.float32] | NDArray[np.int16]
+"""Samples, which may be left in their 16 bits: the front end then moves half the bytes."""
 Mask = NDArray[np.bool_]

@@ -2,7 +2,7 @@
 
 from femcore._util.segment import Segment
 from femcore.audio.channels import Block, ChannelReader, read_channels
-from femcore.audio.chunks import SAMPLE_RATE
+from femcore.audio.chunks import SAMPLE_RATE, as_floats, join_samples
 from femcore.audio.segments import Outcome, read_segments
 from femcore.audio.sources import Source
 from femcore.audio.stream import AudioStream, Recording, read_audio, read_recording
@@ -16,6 +16,8 @@ __all__ = [
     "Recording",
     "Segment",
     "Source",
+    "as_floats",
+    "join_samples",
     "read_audio",
     "read_channels",
     "read_recording",

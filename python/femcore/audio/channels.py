@@ -1,15 +1,22 @@
 """One pass over a recording: each channel or mix that is asked for, in 16 kHz blocks."""
 
 from collections.abc import Generator, Sequence
-from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
 
 from femcore import _core
-from femcore._util.arrays import Doubles, Floats
+from femcore._util.arrays import Doubles, Pcm
 from femcore._util.segment import check_channel
-from femcore.audio.chunks import BLOCK_SECONDS, MAX_AMPLITUDE, SAMPLE_RATE, Chunk, Damage
+from femcore.audio.chunks import (
+    BLOCK_SECONDS,
+    MAX_AMPLITUDE,
+    SAMPLE_RATE,
+    Chunk,
+    Damage,
+    as_floats,
+    join_samples,
+)
 from femcore.audio.resample import Resampler
 from femcore.audio.sources import Source, check_source, source_chunks, source_name
 from femcore.errors import AudioError
@@ -21,7 +28,7 @@ class Block(NamedTuple):
     """Samples of one channel or of the mix. Positions count samples from the start."""
 
     first: int
-    samples: Floats  # (n,), or (3, n) for the mix with its sides
+    samples: Pcm  # (n,), or (3, n) for the mix with its sides
     clipped_spans: Doubles  # (spans, 2): where the source was clipped
 
     @property
@@ -46,7 +53,7 @@ class ChannelReader:
     """Iterates over lists of blocks, one for each requested channel. See `read_channels`.
 
     With `own_rate`, the blocks keep the rate at which the recording starts. `rate` and `lossy`
-    are set once the first block is out. For `sides`, see `read_segments`.
+    are set once the first block is out. For `sides` and `integers`, see `read_segments`.
     """
 
     def __init__(
@@ -58,6 +65,7 @@ class ChannelReader:
         audio_track: int | None = None,
         sides: bool = False,
         own_rate: bool = False,
+        integers: bool = False,
     ) -> None:
         check_source(source, sample_rate)
         if not channels:
@@ -65,7 +73,6 @@ class ChannelReader:
         for channel in channels:
             check_channel(channel)
         check_channel(audio_track, "audio_track")
-        self.name = source_name(source)
         self.channels = channels
         self.channel_count = 0  # the most that the recording has had so far
         self.rate: float = SAMPLE_RATE
@@ -76,19 +83,26 @@ class ChannelReader:
         self._audio_track = audio_track
         self._mix_lane = _SidedLane if sides else _Lane
         self._own_rate = own_rate
+        self._integers = integers
+
+    @property
+    def name(self) -> str:
+        return source_name(self._source)
 
     def __iter__(self) -> Generator[list[Block], None, None]:
         self.damage = Damage()
         lanes: list[_Lane] = []
         seconds, size = 0.0, 0
         chunks = source_chunks(self._source, self._sample_rate, self.damage, self._audio_track)
-        with closing(chunks):
+        try:
             for chunk in chunks:
                 if not lanes:
                     self.rate = chunk.rate if self._own_rate else SAMPLE_RATE
                     self.lossy, size = chunk.lossy, round(BLOCK_SECONDS * self.rate)
                     lanes = [
-                        (self._mix_lane if channel is None else _Lane)(channel, self.rate)
+                        (self._mix_lane if channel is None else _Lane)(
+                            channel, self.rate, self._integers
+                        )
                         for channel in self.channels
                     ]
                 self.channel_count = max(self.channel_count, len(chunk.rows))
@@ -98,8 +112,10 @@ class ChannelReader:
                 for lane in lanes:
                     lane.push(chunk, survey, seconds)
                 seconds += len(chunk.rows[0]) / chunk.rate
-                while all(lane.has(size) for lane in lanes):
+                while lanes[0].ready >= size and all(lane.has(size) for lane in lanes):
                     yield [lane.pop(size) for lane in lanes]
+        finally:
+            chunks.close()
         for lane in lanes:
             lane.flush()
         if not lanes or not (lanes[0].ready or lanes[0].position):
@@ -130,25 +146,29 @@ def _impossible_values(chunk: Chunk, seconds: float) -> str:
 class _Lane:
     """Carries one channel, or the mix, from chunks to blocks."""
 
-    def __init__(self, channel: int | None, rate: float) -> None:
+    def __init__(self, channel: int | None, rate: float, integers: bool = False) -> None:
         self.position = 0  # of the next block
         self.ready = 0
         self._channel = channel
         self._rate = rate
-        self._downmix = _core.Downmix()
+        self._integers = integers
+        self._downmix: _core.Downmix | None = None
         self._resampler = Resampler(rate)
-        self._pieces: list[Floats] = []
+        self._pieces: list[Pcm] = []
         self._spans = _NO_SPANS
 
     def push(self, chunk: Chunk, survey: _core.Survey, seconds: float) -> None:
-        channel = self._channel or 0
-        if self._channel is None and len(chunk.rows) > 1:
+        channel, rows = self._channel or 0, chunk.rows
+        if channel >= len(rows):
+            mono = np.zeros(len(rows[0]), np.float32)
+        elif self._channel is None and len(rows) > 1:
+            self._downmix = self._downmix or _core.Downmix()
             mono, channel = self._downmix.mix(survey)
-        elif channel < len(chunk.rows):
-            mono = survey.samples(channel)
+        elif self._integers and chunk.rate == self._rate and rows[0].dtype == np.int16:
+            mono = rows[channel]
         else:
-            mono = np.zeros(len(chunk.rows[0]), np.float32)
-        if channel < len(chunk.rows) and len(runs := survey.clipped_runs(channel)):
+            mono = survey.samples(channel)
+        if channel < len(rows) and len(runs := survey.clipped_runs(channel)):
             self._spans = np.concatenate([self._spans, (seconds + runs / chunk.rate) * self._rate])
         self.queue(self._resampler.push(mono, chunk.rate))
 
@@ -159,7 +179,7 @@ class _Lane:
         return self.ready >= size
 
     def pop(self, size: int) -> Block:
-        queued = self._pieces[0] if len(self._pieces) == 1 else np.concatenate(self._pieces)
+        queued = join_samples(self._pieces)
         block = Block(self.position, queued[:size], self._spans)
         self.position += len(block.samples)
         self.ready -= len(block.samples)
@@ -168,7 +188,7 @@ class _Lane:
             self._spans = self._spans[self._spans[:, 1] > self.position]
         return block
 
-    def queue(self, pieces: list[Floats]) -> None:
+    def queue(self, pieces: Sequence[Pcm]) -> None:
         self._pieces += pieces
         self.ready += sum(map(len, pieces))
 
@@ -176,10 +196,8 @@ class _Lane:
 class _SidedLane(_Lane):
     """The mix, which a stereo pair's two channels join once they hold different sound."""
 
-    def __init__(self, channel: int | None, rate: float) -> None:
-        super().__init__(channel, rate)
-        self._sides: list[_Lane] = []
-        self._sounded: set[int] = set()
+    _sides: Sequence[_Lane] = ()
+    _sounded: frozenset[int] = frozenset()
 
     def push(self, chunk: Chunk, survey: _core.Survey, seconds: float) -> None:
         if len(self._sounded) < 2 and len(chunk.rows) == 2:
@@ -205,7 +223,9 @@ class _SidedLane(_Lane):
 
     def pop(self, size: int) -> Block:
         block = super().pop(size)
+        if not self._sides:
+            return block
         sides = [side.pop(len(block.samples)).samples for side in self._sides]
-        if sides and len(self._sounded) == 2:
-            return block._replace(samples=np.stack([block.samples, *sides]))
+        if len(self._sounded) == 2:
+            return block._replace(samples=np.stack([*map(as_floats, [block.samples, *sides])]))
         return block

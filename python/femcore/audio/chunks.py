@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from femcore import _core
+from femcore._util.arrays import Floats, Pcm
 from femcore.errors import AudioError
 
 SAMPLE_RATE = 16_000
@@ -72,6 +73,8 @@ class Damage:
 
     def warnings(self, start: float, end: float, reached: float) -> list[str]:
         """For the part from `start` to `end`, once reading has come as far as `reached`."""
+        if not (self.gaps or self.truncated):
+            return [*self.notes]
         faults = []
         if gaps := [gap for gap in self.gaps if gap[0] < end and gap[1] >= start]:
             where = "at" if len(gaps) == 1 else f"in {len(gaps)} places, the first at"
@@ -109,6 +112,14 @@ def chunk_frames(rate: float, channels: int) -> int:
     check_limits(rate, channels)
     frames = max(_CHUNK_VALUES // channels, round(_SHORTEST_CHUNK_SECONDS * rate))
     return min(frames, round(BLOCK_SECONDS * rate), _MAX_CHUNK_VALUES // channels)
+
+
+def as_floats(samples: Pcm) -> Floats:
+    return cast(Floats, samples) if samples.dtype == np.float32 else _to_float(samples)
+
+
+def join_samples(pieces: Sequence[Pcm]) -> Pcm:
+    return pieces[0] if len(pieces) == 1 else np.concatenate([*map(as_floats, pieces)])
 
 
 def _to_float(samples: Samples) -> Samples:

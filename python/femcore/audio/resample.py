@@ -30,6 +30,8 @@ class Resampler:
 
     def push(self, samples: Floats, rate: float) -> list[Floats]:
         """The output that is ready, in pieces."""
+        if rate == self._rate == self._target:
+            return [samples]
         pieces = []
         if rate != self._rate:
             pieces = self.flush()

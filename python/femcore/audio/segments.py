@@ -3,11 +3,9 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Mapping, Sequence
-from contextlib import closing
-from functools import cached_property
 from typing import NamedTuple
 
-from femcore._util.arrays import Floats
+from femcore._util.arrays import Pcm
 from femcore._util.segment import Segment
 from femcore.audio.channels import Block, ChannelReader
 from femcore.audio.sources import Source
@@ -28,9 +26,10 @@ def read_segments(
     *,
     sample_rate: float | None = None,
     sides: bool = False,
+    integers: bool = False,
     follow: Callable[[int], Segment | None] = lambda index: None,
     on_block: Callable[[], None] = lambda: None,
-) -> Generator[tuple[int, Floats | Outcome], None, None]:
+) -> Generator[tuple[int, Pcm | Outcome], None, None]:
     """Decodes once, and yields (index into `segments`, samples) in order of time.
 
     Every segment gets exactly one (index, Outcome), as soon as its last samples are out. Bad audio
@@ -42,14 +41,17 @@ def read_segments(
     every block that is decoded, whether or not a segment needs it.
 
     With `sides`, the mix of a stereo recording comes as (3, n), for mix, left and right, from the
-    first block in which the two channels hold different sound.
+    first block in which the two channels hold different sound. With `integers`, 16-bit samples
+    that need no mixing or resampling may come as they are.
     """
     tracks: dict[int | None, dict[int, Segment]] = {}
     for index, segment in enumerate(segments):
         tracks.setdefault(segment.audio_track, {})[index] = segment
     for track, indexed in tracks.items():
-        channels = list(dict.fromkeys(segment.channel for segment in indexed.values()))
-        reader = ChannelReader(source, channels, sample_rate, audio_track=track, sides=sides)
+        channels = list({segment.channel: None for segment in indexed.values()})
+        reader = ChannelReader(
+            source, channels, sample_rate, audio_track=track, sides=sides, integers=integers
+        )
         yield from cut_segments(reader, indexed, follow, on_block)
 
 
@@ -58,46 +60,49 @@ def cut_segments(
     segments: Mapping[int, Segment],
     follow: Callable[[int], Segment | None] = lambda index: None,
     on_block: Callable[[], None] = lambda: None,
-) -> Generator[tuple[int, Floats | Outcome], None, None]:
+) -> Generator[tuple[int, Pcm | Outcome], None, None]:
     """As `read_segments`, from a reader that has the segments' channels."""
     waiting = [_Cut(index, segment, reader) for index, segment in segments.items()]
-    waiting.sort(key=lambda cut: -cut.segment.span[0])
+    waiting.sort(key=lambda cut: -(cut.segment.start or 0))
     active: deque[_Cut] = deque()
-    position = 0
+    position, steps = 0, iter(reader)
     try:
-        with closing(iter(reader)) as steps:
-            for blocks in steps:
-                on_block()
-                position = blocks[0].stop
-                while waiting and waiting[-1].first < position:
-                    active.append(waiting.pop())
-                unfinished = []
-                while active:
-                    cut = active.popleft()
-                    channel = cut.segment.channel
-                    missing = channel is not None and channel >= reader.channel_count
-                    if not missing:
-                        yield cut.index, cut.take(blocks[reader.channels.index(channel)])
-                    if not missing and cut.stop > position:
-                        unfinished.append(cut)
-                        continue
-                    yield cut.index, cut.outcome(position)
-                    if not missing and (segment := follow(cut.index)):
-                        following = _Cut(cut.index, segment, reader, follows=True)
-                        (active if following.first < position else waiting).append(following)
-                active.extend(unfinished)
-                if not active and not waiting:
-                    return
+        for blocks in steps:
+            on_block()
+            for cut in () if position else waiting:
+                cut.place()
+            position = blocks[0].stop
+            while waiting and waiting[-1].first < position:
+                active.append(waiting.pop())
+            unfinished = []
+            while active:
+                cut = active.popleft()
+                channel = cut.segment.channel
+                missing = channel is not None and channel >= reader.channel_count
+                if not missing:
+                    yield cut.index, cut.take(blocks[reader.channels.index(channel)])
+                if not missing and cut.stop > position:
+                    unfinished.append(cut)
+                    continue
+                yield cut.index, cut.outcome(position)
+                if not missing and (segment := follow(cut.index)):
+                    following = _Cut(cut.index, segment, reader, follows=True).place()
+                    (active if following.first < position else waiting).append(following)
+            active.extend(unfinished)
+            if not active and not waiting:
+                return
     except AudioError as error:
         for cut in [*active, *reversed(waiting)]:
             yield cut.index, Outcome(error, [], 0.0)
     else:
         for cut in [*active, *(cut for cut in reversed(waiting) if not cut.follows)]:
             yield cut.index, cut.outcome(position)
+    finally:
+        steps.close()
 
 
 class _Cut:
-    """A segment's progress. `first` and `stop` are its bounds, once the reader's rate is known."""
+    """A segment's progress."""
 
     def __init__(
         self, index: int, segment: Segment, reader: ChannelReader, follows: bool = False
@@ -109,20 +114,16 @@ class _Cut:
         self._length = 0
         self._clipped = 0.0
 
-    @cached_property
-    def first(self) -> int:
-        return self._position(self.segment.span[0])
+    def place(self) -> "_Cut":
+        """Sets `first` and `stop`, once the reader's rate is known."""
+        (start, end), rate = self.segment.span, self._reader.rate
+        self.first = round(min(float(start) * rate, sys.maxsize))
+        self.stop = max(self.first + 1, round(min(float(end) * rate, sys.maxsize)))
+        return self
 
-    @cached_property
-    def stop(self) -> int:
-        return max(self.first + 1, self._position(self.segment.span[1]))
-
-    def _position(self, seconds: float) -> int:
-        return round(min(float(seconds) * self._reader.rate, sys.maxsize))
-
-    def take(self, block: Block) -> Floats:
+    def take(self, block: Block) -> Pcm:
         part = block.cut(self.first, self.stop)
-        self._length += part.stop - part.first
+        self._length += part.samples.shape[-1]
         self._clipped += part.clipped_samples()
         return part.samples
 

@@ -19,6 +19,8 @@ from femcore.errors import AudioError
 
 Source: TypeAlias = str | os.PathLike[str] | BinaryIO | NDArray[Any]
 
+_PATHS = (str, os.PathLike)
+
 MAX_PIPED_BYTES = 2**33
 _PIPED_BYTES_IN_MEMORY = 2**24
 _HEAD_BYTES = 2048
@@ -33,12 +35,12 @@ def check_source(source: Source, sample_rate: float | None) -> None:
         if not (math.isfinite(sample_rate) and sample_rate > 0):
             raise ValueError(f"sample_rate must be a positive number of Hz, not {sample_rate}")
         return
-    if isinstance(source, io.TextIOBase):
-        raise TypeError("the audio file is open as text: open it with mode 'rb'")
-    if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
-        raise TypeError(
-            f"audio must be a path, a binary file or a NumPy array, not {type(source).__name__}"
-        )
+    if not isinstance(source, _PATHS):
+        if isinstance(source, io.TextIOBase):
+            raise TypeError("the audio file is open as text: open it with mode 'rb'")
+        if not hasattr(source, "read"):
+            kind = type(source).__name__
+            raise TypeError(f"audio must be a path, a binary file or a NumPy array, not {kind}")
     if sample_rate is not None:
         raise ValueError("sample_rate is only for arrays: a file states its own")
 
@@ -47,8 +49,8 @@ def source_name(source: Source) -> str:
     """A name for messages, on one line."""
     if isinstance(source, np.ndarray):
         return "<array>"
-    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
-    if not isinstance(name, str | os.PathLike):
+    name = source if isinstance(source, _PATHS) else getattr(source, "name", None)
+    if not isinstance(name, _PATHS):
         return "<file>"
     if (name := os.fsdecode(name)).isprintable():
         return name
@@ -124,7 +126,7 @@ def _array_chunks(array: NDArray[Any], rate: float) -> Iterator[Chunk]:
 
 
 def _open_seekable(source: str | os.PathLike[str] | BinaryIO) -> AbstractContextManager[IO[bytes]]:
-    if isinstance(source, str | os.PathLike):
+    if isinstance(source, _PATHS):
         return _open_regular_file(os.fsdecode(source))
     if getattr(source, "closed", False):
         raise AudioError("the file is closed")
@@ -147,7 +149,7 @@ def _open_regular_file(path: str) -> IO[bytes]:
         raise AudioError("it is a folder, not a recording")
     if not stat.S_ISREG(mode):
         raise AudioError("it is a pipe, socket or device, not a regular file")
-    return open(path, "rb")  # noqa: PTH123
+    return open(path, "rb", buffering=0)  # noqa: PTH123
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import numpy as np
 from femcore._util.arrays import Floats
 from femcore._util.segment import Segment
 from femcore.audio.channels import ChannelReader
+from femcore.audio.chunks import as_floats
 from femcore.audio.segments import Outcome, cut_segments
 from femcore.audio.sources import Source
 from femcore.errors import AudioError
@@ -54,7 +55,7 @@ class AudioStream:
             for _, item in items:
                 if not isinstance(item, Outcome):
                     self.rate, self.lossy = self._reader.rate, self._reader.lossy
-                    yield item
+                    yield as_floats(item)
                 elif item.error:
                     raise item.error
                 else:

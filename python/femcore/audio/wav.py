@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -73,6 +74,7 @@ def _is_chunk(header: bytes, room: int) -> bool:
     return header[:4].rstrip().isalnum() and 8 + int.from_bytes(header[4:], "little") <= room
 
 
+@lru_cache
 def _format(form: bytes) -> tuple[int, int, str | None]:
     tag, channels, rate, _, frame_bytes, bits = struct.unpack_from("<HHIIHH", form)
     width = -(-bits // 8)

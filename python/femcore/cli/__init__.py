@@ -3,37 +3,36 @@
 import gc
 import io
 import sys
-from typing import Annotated, Any
+from importlib import import_module
+from typing import Annotated
 
 import typer
 
 from femcore import __version__
-from femcore.cli.batch import batch
-from femcore.cli.calibrate import calibrate
-from femcore.cli.compare import compare
-from femcore.cli.evaluate import evaluate
-from femcore.cli.measure import measure
-from femcore.cli.panel import panel
-from femcore.cli.phones import phones
-from femcore.cli.report import report
-from femcore.cli.score import score
-from femcore.cli.serve import serve
 from femcore.cli.shared import complain
-from femcore.cli.train import train
 from femcore.errors import FemcoreError
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-
-_COMMANDS: dict[str, list[Any]] = {
-    "For everyone": [score, compare],
-    "For practice at home": [serve],
-    "For therapists": [measure, report, calibrate],
-    "For researchers": [batch, train, evaluate, phones],
+# Each is defined under its own name, in a module of that name.
+_COMMANDS = {
+    "For everyone": ["score", "compare"],
+    "For practice at home": ["serve"],
+    "For therapists": ["measure", "report", "calibrate", "panel"],
+    "For researchers": ["batch", "train", "evaluate", "phones"],
 }
-for _users, _commands in _COMMANDS.items():
-    for _command in _commands:
-        app.command(rich_help_panel=_users)(_command)
-app.add_typer(panel, name="panel", rich_help_panel="For therapists")
+
+
+def build_app(asked: str = "") -> typer.Typer:
+    """With the command that is asked for alone, which starts sooner, or else with all."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_femcore)
+    panels = {name: users for users, names in _COMMANDS.items() for name in names}
+    for name in [asked] if asked in panels else panels:
+        command = getattr(import_module(f"femcore.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=panels[name])
+        else:
+            app.command(rich_help_panel=panels[name])(command)
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -42,7 +41,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _femcore(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
@@ -56,7 +54,7 @@ def main() -> None:
         # A file's name may hold what the terminal cannot show.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="femcore")
+        build_app(*sys.argv[1:2])(prog_name="femcore")
     except FemcoreError as error:
         complain(error)
         sys.exit(1)

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from femcore import _core
-from femcore._util.arrays import Floats, Integers, Mask
+from femcore._util.arrays import Floats, Integers, Mask, Pcm
 
 FRAME_RATE = 100
 HOP = 160
@@ -16,7 +16,7 @@ FFT_SIZE = 512
 BANDS = 40
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Frames:
     index: Integers
     """(n,) Frame i is centred i / FRAME_RATE seconds into the take. Long pauses leave gaps."""
@@ -54,7 +54,7 @@ NO_FRAMES = Frames(np.arange(0), _NONE.reshape(0, BANDS), _NONE, _NONE, _NONE, _
 
 
 class FrameStream(Protocol):
-    def push(self, samples: Floats, *, last: bool) -> Frames:
+    def push(self, samples: Pcm, *, last: bool) -> Frames:
         """The frames that 16 kHz samples complete, or with `last` all that remain.
 
         The caller must leave `samples` unchanged.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from femcore import _core
-from femcore._util.arrays import Doubles, Floats
+from femcore._util.arrays import Doubles, Pcm
 from femcore.audio import AudioStream, Source
 from femcore.features.frames import FRAME_RATE, Frames
 
@@ -13,7 +13,7 @@ class NativeStream:
         self._analyser = _core.FrameAnalyser(bank)
         self._done = 0
 
-    def push(self, samples: Floats, *, last: bool) -> Frames:
+    def push(self, samples: Pcm, *, last: bool) -> Frames:
         columns = self._analyser.push(samples, last=last)
         first, self._done = self._done, self._done + len(columns[0])
         return Frames(np.arange(first, self._done), *columns, np.zeros(len(columns[0]), np.float32))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from femcore._util.arrays import Floats
+from femcore._util.arrays import Floats, Pcm
 from femcore.features.frames import FRAME_RATE, Frames
 from femcore.features.front_end import FrontEnd
 
@@ -26,7 +26,7 @@ class PassageStream:
     def __init__(self, front_end: FrontEnd) -> None:
         self._stream, self._cutter = front_end.stream(), PassageCutter()
 
-    def push(self, samples: Floats) -> list[Frames]:
+    def push(self, samples: Pcm) -> list[Frames]:
         """The passages that are now complete. The caller must leave `samples` unchanged."""
         return self._cutter.push(self._stream.push(samples, last=False))
 
@@ -47,11 +47,11 @@ class PassageCutter:
         return [_without_long_pauses(Frames.join(self._parts), open_ended=False)]
 
     def push(self, frames: Frames) -> list[Frames]:
-        if len(frames) == 0:
+        if not (count := len(frames.index)):
             return []
         self._parts.append(frames)
         self._voiced += int(np.count_nonzero(frames.f0 > 0))
-        self._unpruned += len(frames)
+        self._unpruned += count
         full = _PASSAGE_VOICED * 3 // 2
         if self._voiced < full and self._unpruned < _MOST_UNPRUNED:
             return []
@@ -75,7 +75,7 @@ def read_passages(blocks: Iterable[Floats], front_end: FrontEnd) -> Iterator[Fra
 
 
 def _without_long_pauses(frames: Frames, *, open_ended: bool) -> Frames:
-    if len(frames) == 0 or frames.index[-1] < _OPENING_KEPT:
+    if not len(frames.index) or frames.index.item(-1) < _OPENING_KEPT:
         return frames
     kept = frames.near(frames.f0 > 0, _PAUSE_KEPT) | (frames.index < _OPENING_KEPT)
     if open_ended:

@@ -4,9 +4,9 @@ import librosa
 import numpy as np
 
 from femcore import _core
-from femcore._util.arrays import Floats
+from femcore._util.arrays import Floats, Pcm
 from femcore._util.world import pyworld
-from femcore.audio import SAMPLE_RATE
+from femcore.audio import SAMPLE_RATE, as_floats
 from femcore.features.frames import BANDS, FFT_SIZE, FRAME_RATE, HOP, WINDOW, Frames
 
 _LEAST_POWER = 1e-20
@@ -59,8 +59,8 @@ class ReferenceStream:
         self._first_held = 0
         self._done = 0
 
-    def push(self, samples: Floats, *, last: bool) -> Frames:
-        self._samples = np.concatenate([self._samples, samples])
+    def push(self, samples: Pcm, *, last: bool) -> Frames:
+        self._samples = np.concatenate([self._samples, as_floats(samples)])
         parts = []
         while True:
             context = self._done - self._first_held

@@ -19,7 +19,7 @@ from femcore._util.arrays import Doubles, Floats, Mask
 from femcore._util.records import BUNDLED_FOLDER, Record
 from femcore.features.envelope import EnvelopeSettings
 from femcore.features.speech import Speech
-from femcore.features.syllables import SyllableSums, Variation
+from femcore.features.syllables import Variation
 
 BUNDLED_METER = BUNDLED_FOLDER / "resonance.femcore"
 KIND = "resonance meter"
@@ -29,11 +29,12 @@ def as_percent(shift: float) -> float:
     return 100 * math.expm1(shift)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Resonance:
     """Of some frames. Adding pools them."""
 
     sums: Doubles
+    """The shifts' `_core.syllable_sums`."""
     variation: Variation
 
     def __add__(self, other: "Resonance") -> "Resonance":
@@ -41,13 +42,13 @@ class Resonance:
 
     @property
     def shift(self) -> float:
-        weight, total = self.sums[:2].tolist()
         # No vocal tract is this far out, and a damaged network must not overflow a percentage.
-        return float(min(max(total / weight, -1), 1))
+        return min(max(self.sums.item(1) / self.sums.item(0), -1.0), 1.0)
 
-    @cached_property
+    @property
     def unevenness(self) -> tuple[float, float]:
-        return SyllableSums(self.sums, 1).unevenness([1.0])
+        """The effective number of syllables, and the variance of the shift among them."""
+        return _core.syllable_unevenness(self.sums, (1.0,))
 
     @property
     def half_width(self) -> float:
@@ -67,7 +68,7 @@ class ResonanceMeter:
         shifts, weights = self._network.read(found.features, found.f0, found.weights)
 
         def collect(chosen: Mask) -> Resonance:
-            sums = _core.syllable_sums(weights * chosen[found.used], [shifts])
+            sums = _core.syllable_sums(_core.chosen_weights(weights, found.used, chosen), [shifts])
             return Resonance(sums, self.variation)
 
         return collect

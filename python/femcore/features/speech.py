@@ -10,7 +10,7 @@ from femcore._util.arrays import Mask
 from femcore.features.frames import Frames
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Speech:
     frames: Frames
     """With lasting changes of level taken out, so that every second counts about equally."""

@@ -1,6 +1,5 @@
-"""Weighted means over frames, and how far such a mean varies from take to take."""
+"""How far a weighted mean over frames varies from take to take."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -11,28 +10,6 @@ _Value = TypeVar("_Value", float, Doubles)
 
 SYLLABLE_FRAMES = 25
 _PRIOR_SYLLABLES = 6
-
-
-class SyllableSums:
-    """Reads the vector of `_core.syllable_sums`, for a given number of values in a frame."""
-
-    def __init__(self, vector: Doubles, values: int) -> None:
-        size = values + 1
-        numbers: list[float] = vector[: size + size * size].tolist()
-        self.weight = numbers[0]
-        """The number of frames, each counted by its weight."""
-        self.means = [total / self.weight if self.weight else 0.0 for total in numbers[1:size]]
-        self.rest = vector[len(numbers) :]
-        """Whatever follows in the vector."""
-        self._products = numbers[size:]
-
-    def unevenness(self, slopes: Sequence[float]) -> tuple[float, float]:
-        """The effective number of syllables, and the variance among them of a sum of the values."""
-        centred = [-sum(map(float.__mul__, self.means, slopes)), *slopes]
-        pairs = [first * second for first in centred for second in centred]
-        squares = self._products[0]
-        variance = max(sum(map(float.__mul__, self._products, pairs)), 0) / squares
-        return self.weight**2 / squares, variance
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import av
 import numpy as np
 
-from femcore.audio import ChannelReader, Source
+from femcore.audio import ChannelReader, Source, as_floats
 
 _FULL_SCALE = 2**23
 
@@ -35,7 +35,9 @@ def to_flac(source: Source, sample_rate: float | None = None) -> Flac:
             container.metadata["SOURCE_CODING"] = "lossy"
         track = container.add_stream("flac", round(survey.rate), layout=layout, format="s32")
         for blocks in ChannelReader(source, channels, sample_rate, own_rate=True):
-            samples = np.stack([block.samples for block in blocks], axis=1).reshape(1, -1)
+            samples = np.stack([as_floats(block.samples) for block in blocks], axis=1).reshape(
+                1, -1
+            )
             steps = np.rint(samples * (_FULL_SCALE / peak)).clip(-_FULL_SCALE, _FULL_SCALE - 1)
             frame = av.AudioFrame.from_ndarray(steps.astype(np.int32) << 8, "s32", layout)
             frame.sample_rate = track.rate

@@ -13,7 +13,7 @@ from femcore.models.model import Model
 from femcore.screening import Screening, sift
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Evidence:
     """Add only evidence that one model gathered."""
 
@@ -54,18 +54,21 @@ class Passage:
         self._collectors: tuple[Collector, Callable[[Mask], Resonance]] | None = None
 
     def evidence(self, chosen: Mask | None = None) -> Evidence:
-        """Of the chosen frames, or of all. No frame counts in a passage that is not speech."""
+        """Of the chosen frames, or of all speech. None counts in a passage that is not speech."""
         speech, model = self.speech, self._model
         if self._collectors is None:
             self._collectors = model.estimator.analyse(speech), model.meter.analyse(speech)
         collect, collect_resonance = self._collectors
-        if chosen is None or not self.screening.usable:
-            chosen = np.full(len(speech.frames), self.screening.usable)
+        if not self.screening.usable:
+            chosen = np.zeros_like(speech.voiced)
+        voiced, speaking = speech.voiced, speech.speaking
+        if chosen is not None:
+            voiced, speaking = voiced & chosen, speaking & chosen
         return Evidence(
-            collect(chosen),
-            collect_resonance(chosen),
-            PitchHistogram.of(speech.frames.f0[speech.voiced & chosen]),
-            int(np.count_nonzero(speech.speaking & chosen)),
+            collect(speaking),
+            collect_resonance(voiced),
+            PitchHistogram.of(speech.frames.f0[voiced]),
+            int(np.count_nonzero(speaking)),
             self.screening,
         )
 

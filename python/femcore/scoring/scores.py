@@ -15,6 +15,8 @@ from femcore.scoring.evidence import Evidence, Inspector
 from femcore.scoring.voices import VoiceEvidence, VoiceStream, check_voices
 
 Turns = str | os.PathLike[str] | Iterable[Segment]
+Figures = dict[str, Any]
+"""The fields of a `Score`, by name."""
 
 _PERSONAL = "this model was calibrated for one client, so its scores hold for that voice alone"
 
@@ -222,20 +224,32 @@ def conclude_voices(
     found: list[VoiceEvidence], model: Model, name: str, voice: str | None = None
 ) -> Take:
     """Scores each voice that says enough. `name` starts the message of a refusal."""
+    whole, evidence, each = figure_voices(found, model, name, voice)
+    voices = [Voice(**figures, name=one.name, turns=one.turns) for one, figures in each]
+    return Take(Score(**whole, voices=voices), evidence, [one for one, _ in each])
+
+
+def figure_voices(
+    found: list[VoiceEvidence], model: Model, name: str, voice: str | None = None
+) -> tuple[Figures, Evidence, list[tuple[VoiceEvidence, Figures]]]:
+    """As `conclude_voices`: the take's figures, their evidence, and each voice with its own."""
     picked = pick(found, voice, name)
-    found = [one for one in found if one.scorable or one is picked]
-    scores = {one.name: vars(conclude(one.evidence, model, name)) for one in found}
-    voices = [Voice(**scores[one.name], name=one.name, turns=one.turns) for one in found]
-    figures: dict[str, Any] = scores[picked.name] | {"voice_count": len(voices), "voices": voices}
+    own = figure(picked.evidence, model, name)
+    each = [
+        (one, own if one is picked else figure(one.evidence, model, name))
+        for one in found
+        if one is picked or one.scorable
+    ]
+    whole: Figures = own | {"voice_count": len(each)}
     if voice is not None:
-        figures["chosen_voice"] = voice if voice == ALL_VOICES else picked.name
-    elif len(voices) > 1:
-        figures["warnings"] = [
-            *figures["warnings"],
-            f"there are {len(voices)} voices, and the score is of {picked.name}, who speaks most; "
+        whole["chosen_voice"] = voice if voice == ALL_VOICES else picked.name
+    elif len(each) > 1:
+        whole["warnings"] = [
+            *whole["warnings"],
+            f"there are {len(each)} voices, and the score is of {picked.name}, who speaks most; "
             "choose another with --voice, or take them as one person with --voices 1",
         ]
-    return Take(Score(**figures), picked.evidence, found)
+    return whole, picked.evidence, each
 
 
 def require_choice(score: Score, name: object) -> None:
@@ -246,18 +260,23 @@ def require_choice(score: Score, name: object) -> None:
 
 def conclude(evidence: Evidence, model: Model, name: str) -> Score:
     """The score of a take, or of several pooled. `name` starts the message of a refusal."""
+    return Score(**figure(evidence, model, name))
+
+
+def figure(evidence: Evidence, model: Model, name: str) -> Figures:
+    """As `conclude`, for a caller that needs no `Score`."""
     voiced_frames = evidence.pitch.frames
     clipped_fraction = evidence.clipped_samples / max(evidence.samples, 1)
     if refusal := evidence.screening.refusal(voiced_frames, name, clipped_fraction):
         raise refusal
-    return Score(
+    return {
         **vars(model.estimator.estimate(evidence)),
         **cue_fields(evidence.pitch, evidence.resonance),
-        speech_seconds=evidence.speech_frames / FRAME_RATE,
-        warnings=[
+        "speech_seconds": evidence.speech_frames / FRAME_RATE,
+        "warnings": [
             *evidence.audio_warnings,
             *evidence.screening.warnings(voiced_frames, clipped_fraction),
             *[_PERSONAL] * model.personal,
         ],
-        model_hash=model.hash,
-    )
+        "model_hash": model.hash,
+    }

@@ -1,14 +1,13 @@
 """Gathers the evidence of each voice in a take, in one pass and in flat memory."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable
 from functools import reduce
 from numbers import Integral
 from operator import add
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from femcore._util.arrays import Floats, Integers
+from femcore._util.arrays import Integers, Pcm
 from femcore._util.segment import Segment
 from femcore.audio import SAMPLE_RATE, AudioStream, Outcome
 from femcore.features import FRAME_RATE, Frames, PassageCutter, PassageStream
@@ -67,53 +66,39 @@ class VoiceStream:
         self._runs: dict[int, Runs] = defaultdict(list)
         self._waiting: dict[int, PassageCutter] = defaultdict(PassageCutter)
         self._samples = 0
-        self._ended = False
 
-    def push(self, block: Floats) -> None:
+    def push(self, block: Pcm) -> None:
         if block.ndim == 2 and self._finder:
             self._sides = self._sides or SidePassages(self._model.front_end, self._samples // HOP)
             for side, frames in self._sides.push(block[1:]):
                 self._share(frames, side=side)
         self._samples += block.shape[-1]
         for frames in self._passages.push(block if block.ndim == 1 else block[0]):
-            for _ in self._add(frames):
-                pass
-
-    def last_steps(self) -> Iterator[None]:
-        """Most of the work of `finish`, with a pause after each stage. Push nothing afterwards."""
-        if self._ended:
-            return
-        self._ended = True
-        for frames in self._passages.finish():
-            yield
-            yield from self._add(frames)
+            self._add(frames)
 
     def finish(self, audio: AudioStream | Outcome) -> list[VoiceEvidence]:
         """The voices, the most spoken first. Only given turns can leave none.
 
         `audio` says what reading the take found.
         """
-        for _ in self.last_steps():
-            pass
+        for frames in self._passages.finish():
+            self._add(frames)
         for side, frames in self._sides.finish() if self._sides else ():
             self._share(frames, side=side)
-        read: dict[str, Any] = {
-            "samples": self._samples,
-            "clipped_samples": audio.clipped_fraction * self._samples,
-            "audio_warnings": tuple(audio.warnings),
-        }
         voices = self._given_voices(self._given) if self._given else self._found_voices()
-        return [one._replace(evidence=replace(one.evidence, **read)) for one in voices]
+        for _, evidence, _ in voices:
+            evidence.samples = self._samples
+            evidence.clipped_samples = audio.clipped_fraction * self._samples
+            evidence.audio_warnings = tuple(audio.warnings)
+        return voices
 
-    def _add(self, frames: Frames) -> Iterator[None]:
+    def _add(self, frames: Frames) -> None:
         if self._given:
             self._part(frames, self._given.label(frames))
             return
         passage = Passage(frames, self._model)
-        yield
         found = self._examine(passage)
         self._keep(_WHOLE, *found)
-        yield
         if self._sides and len(frames) and frames.index[-1] >= self._sides.first_frame:
             self._share(frames[frames.index < self._sides.first_frame])
         else:
@@ -146,14 +131,14 @@ class VoiceStream:
     def _examine(self, passage: Passage) -> tuple[Evidence, Runs]:
         evidence = passage.evidence()
         if self._inspectors:
-            evidence = replace(evidence, findings=tuple(one(passage) for one in self._inspectors))
+            evidence.findings = tuple(one(passage) for one in self._inspectors)
         if not passage.screening.usable:
             return evidence, []
         if self._embed:
             from femcore.estimators.ivector import bundled
 
             collect = bundled().analyse(passage.speech)
-            evidence = replace(evidence, embedding=collect(passage.speech.speaking))
+            evidence.embedding = collect(passage.speech.speaking)
         return evidence, speech_runs(passage.speech)
 
     def _keep(self, track: int, evidence: Evidence, runs: Runs) -> None:
@@ -185,8 +170,8 @@ class VoiceStream:
         return [self._voice([_WHOLE])]
 
     def _voice(self, tracks: list[int]) -> VoiceEvidence:
-        evidence = reduce(add, (self._evidence[track] for track in tracks))
-        turns = join_runs([run for track in tracks for run in self._runs[track]], self._start)
+        evidence = reduce(add, map(self._evidence.__getitem__, tracks))
+        turns = join_runs(reduce(add, map(self._runs.__getitem__, tracks)), self._start)
         return VoiceEvidence(voice_name(0), evidence, turns)
 
 

@@ -1,5 +1,6 @@
 """The small network that tells kinds of sound apart. recipes/screening.py trains it."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -16,16 +17,19 @@ _LAYERS = ("frame", "passage", "sound")
 _KIND = "screening"
 
 
-def describe(speech: Speech, count: int, rows: slice = slice(None)) -> tuple[Floats, float, float]:
-    """The cues of `count` sampled frames (cpp/screening/cues.hpp), and channel.hpp's figures."""
+def describe(speech: Speech, count: int, edges: Sequence[int] = ()) -> Floats:
+    """(windows, count, cues) Of frames sampled between the `edges`, or from the whole passage.
+
+    cpp/screening/cues.hpp says what the cues are.
+    """
     frames = speech.frames
-    columns = frames.levels[rows], frames.power[rows], frames.f0[rows], frames.periodicity[rows]
-    return _core.describe_passage(*columns, speech.voiced[rows], speech.level, count)
+    columns = frames.levels, frames.power, frames.f0, frames.periodicity, speech.voiced
+    return _core.describe_windows(*columns, speech.level, count, edges or (0, len(frames)))
 
 
-def log_odds(cues: Floats) -> list[float]:
-    """Of each of SOUNDS, up to a shared constant, from the cues of a multiple of six frames."""
-    return _core.sound_odds(cues, _bundled_layers())[: len(SOUNDS)]
+def log_odds(cues: Floats) -> list[list[float]]:
+    """Of each of SOUNDS in each window, up to a shared constant."""
+    return _bundled_network().log_odds(cues)
 
 
 def encode(layers: list[tuple[Floats, Floats]]) -> bytes:
@@ -35,12 +39,7 @@ def encode(layers: list[tuple[Floats, Floats]]) -> bytes:
 
 
 @cache
-def _bundled_layers() -> list[Floats]:
-    """As the core takes them: with the biases last, and the units in whole blocks of 16."""
+def _bundled_network() -> _core.SoundNetwork:
     record = records.decode(_KIND, BUNDLED_FILE.read_bytes())
-    layers = []
-    for layer in map(record.record, _LAYERS):
-        weights = layer.array("weights", (None, None))
-        whole = np.vstack([weights, layer.array("biases", weights.shape[1:])], dtype=np.float32)
-        layers.append(np.pad(whole, ((0, 0), (0, -whole.shape[1] % 16))))
-    return layers
+    layers = (record.record(name).fields for name in _LAYERS)
+    return _core.SoundNetwork([np.vstack([one["weights"], one["biases"]]) for one in layers])

@@ -94,8 +94,7 @@ def _foreign_frames(speech: Speech, held: Mask) -> tuple[Mask, Mask]:
     # Each is judged at its own level, so that a quiet drone shows as well as a loud one.
     pitched = frames.f0 > 0
     unlevelled = Speech(frames, np.nan, pitched, pitched)
-    cues = [describe(unlevelled, _SAMPLED_FRAMES, slice(*span))[0] for span in pairwise(edges)]
-    odds = np.array([log_odds(one) for one in cues])
+    odds = np.array(log_odds(describe(unlevelled, _SAMPLED_FRAMES, edges)))
     least = np.where(background[edges[:-1]], _LIKELY, _SURELY_NOT)
     foreign = odds[:, 0] - odds[:, 1:].max(axis=1) < least
     return np.repeat(foreign, np.diff(edges)) | held, background

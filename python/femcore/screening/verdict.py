@@ -54,7 +54,7 @@ _LEFT_OUT = (
 _HELD_LEFT_OUT = "held vowels, glides or notes were left out; the score is for the speech"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, slots=True)
 class Screening:
     """What screening found in one passage or more. Counts are of voiced frames."""
 

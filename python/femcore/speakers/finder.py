@@ -52,4 +52,4 @@ def voice_name(rank: int) -> str:
 def bundled_network() -> _core.VoiceNetwork:
     record = records.decode("voices", records.read_file(records.BUNDLED_FOLDER / "voices.femcore"))
     layers = [record.record(f"layer_{number}").fields for number in range(_LAYERS)]
-    return _core.VoiceNetwork([(layer["weights"], layer["biases"]) for layer in layers])
+    return _core.VoiceNetwork([np.vstack([one["weights"], one["biases"]]) for one in layers])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from femcore._util.arrays import Floats
+from femcore._util.arrays import Pcm
 from femcore.features import Frames, FrontEnd, PassageCutter
 
 _SAME_PITCH_OCTAVES = 0.07
@@ -20,7 +20,7 @@ class SidePassages:
         self._cutters = PassageCutter(), PassageCutter()
         self._waiting = [Frames.join([])] * 2
 
-    def push(self, samples: Floats, *, last: bool = False) -> list[tuple[int, Frames]]:
+    def push(self, samples: Pcm, *, last: bool = False) -> list[tuple[int, Frames]]:
         """From (2, n) samples, the completed passages, each with its channel."""
         sides = zip(self._waiting, self._streams, samples, strict=True)
         both = [Frames.join([held, stream.push(row, last=last)]) for held, stream, row in sides]

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from femcore import _core
 from femcore._util.arrays import Integers
 from femcore._util.segment import Segment
 from femcore.features import FRAME_RATE, Frames, Speech
@@ -56,11 +57,7 @@ class GivenTurns:
 
 def speech_runs(speech: Speech) -> Runs:
     """The first frame and the last of each run of speech between long pauses."""
-    spoken = speech.frames.index[speech.speaking]
-    if len(spoken) == 0:
-        return []
-    ends = (spoken[1:] - spoken[:-1] > _LONGEST_PAUSE).nonzero()[0].tolist()
-    return [(spoken.item(a + 1), spoken.item(b)) for a, b in pairwise([-1, *ends, -1])]
+    return _core.marked_runs(speech.frames.index, speech.speaking, _LONGEST_PAUSE)
 
 
 def join_runs(runs: Runs, start: float) -> list[Span]:

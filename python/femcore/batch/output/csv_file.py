@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import zip_longest
+from types import SimpleNamespace
 
 from femcore._util.spreadsheet_text import as_text_cell, from_text_cell
 from femcore.batch.output.columns import LEADING, OPTIONS, STAMP_PREFIX
@@ -25,6 +26,8 @@ class CsvFile:
     def __init__(self, file: LockedFile) -> None:
         self.columns: list[str] = []
         self._file = file
+        # `writerow` returns what `write` does, which is here the line itself.
+        self._line = csv.writer(SimpleNamespace(write=str)).writerow
         self._stamps: list[int] = []
         self._mark = b""
         self._whole_bytes = 0
@@ -44,13 +47,15 @@ class CsvFile:
             self._file.append(self._missing_end)
 
     def append(self, rows: list[Row]) -> None:
-        self._file.append(_encode(_guarded(map(row.get, self.columns)) for row in rows))
+        self._file.append(
+            b"".join([self._encode(_guarded(map(row.get, self.columns))) for row in rows])
+        )
 
     def rewrite(self, columns: list[str], rows: Iterable[Row]) -> None:
         with self._file.replacement() as writer:
             header = [as_text_cell(name.partition("\0")[0]) for name in columns]
-            writer.write(self._mark + _encode([header]))
-            writer.writelines(_encode([map(row.get, columns)]) for row in rows)
+            writer.write(self._mark + self._encode(header))
+            writer.writelines(self._encode(map(row.get, columns)) for row in rows)
         self.columns = columns
 
     def finish(self) -> None:
@@ -58,6 +63,9 @@ class CsvFile:
 
     def close(self) -> None:
         self._file.close()
+
+    def _encode(self, cells: Iterable[object]) -> bytes:
+        return str(self._line(cells)).encode("utf-8", "backslashreplace")
 
     def _rows(self) -> Iterator[Row]:
         self._whole_bytes, self._missing_end = 0, b""
@@ -145,16 +153,10 @@ def holds_our_csv(head: bytes) -> bool:
 
 def _is_torn_header(raw: bytes) -> bool:
     """Earlier releases did not write the header atomically."""
-    ours = _encode([LEADING]).partition(b"model_hash")[0]
+    ours = ",".join(LEADING).encode().partition(b"model_hash")[0]
     whole = re.search(rf"{STAMP_PREFIX}\d".encode(), raw)
     return not whole and b"\r" not in raw and raw[: len(ours)] == ours[: len(raw)]
 
 
 def _guarded(cells: Iterable[object]) -> list[object]:
-    return [as_text_cell(cell) if cell and type(cell) is str else cell for cell in cells]
-
-
-def _encode(rows: Iterable[Iterable[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode("utf-8", "backslashreplace")
+    return [as_text_cell(cell) if type(cell) is str else cell for cell in cells]

@@ -27,16 +27,31 @@ class OutputError(FemcoreError):
     """The output is not ours to write to, and was left as it was."""
 
 
+class _NamedErrors:
+    """Gives an OSError the file's name. As a generator, it would cost more than a row's writing."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, OSError):
+            raise OSError(error.errno, error.strerror, self._name) from error
+
+
 class LockedFile:
     def __init__(self, name: str) -> None:
         self.name = name
+        self._named_errors = _NamedErrors(name)
         self._path = os.path.realpath(name)
         folder, base = os.path.split(self._path)
         self._draft = os.path.join(folder, f".femcore-{crc32(os.fsencode(base)):08x}.tmp")
         self._synced = time.monotonic()
         if os.path.exists(name) and not os.path.isfile(name):
             raise OutputError(f"{name}: is not a regular file; name a file for the output")
-        with self._named_errors():
+        with self._named_errors:
             self._file = self._acquire(self._path)
         self.size = self._file.seek(0, os.SEEK_END)
         with suppress(OSError):  # of a run that was killed while it replaced the file
@@ -47,13 +62,13 @@ class LockedFile:
         return open(self._file.fileno(), "rb", closefd=False)
 
     def truncate(self, size: int) -> None:
-        with self._named_errors():
+        with self._named_errors:
             self._check_unchanged()
             self.size = self._file.truncate(size)
 
     def append(self, data: bytes) -> None:
         """All of it or, as far as the system allows, none."""
-        with self._named_errors():
+        with self._named_errors:
             if self._file.seek(0, os.SEEK_END) != self.size:  # the rest is checked at each sync
                 self._check_unchanged()
             try:
@@ -69,7 +84,7 @@ class LockedFile:
             self.sync()
 
     def sync(self) -> None:
-        with self._named_errors():
+        with self._named_errors:
             self._check_unchanged()
             os.fsync(self._file.fileno())
         self._synced = time.monotonic()
@@ -77,7 +92,7 @@ class LockedFile:
     @contextmanager
     def replacement(self) -> Iterator[BinaryIO]:
         """A new file, which is locked before it takes this one's place, atomically."""
-        with self._named_errors():
+        with self._named_errors:
             draft = self._acquire(self._draft, os.O_EXCL)
             try:
                 with suppress(OSError):  # some network and FAT volumes have no permissions to set
@@ -121,13 +136,6 @@ class LockedFile:
                 file.close()
                 raise
             file.close()
-
-    @contextmanager
-    def _named_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, self.name) from error
 
 
 def _lock(file: FileIO) -> bool:

@@ -72,7 +72,9 @@ class Matching:
         self._wanted = wanted
         self._stored = _gather(rows)
         self._by_row = self._index(lambda stamp: stamp.row)
-        self.current = [self._claim(stamp, self._same_row(stamp)) for stamp in wanted]
+        self.current = [
+            self._claim(stamp, self._same_row(stamp)) if self._stored else None for stamp in wanted
+        ]
         """Each input's rows, or None if it is to be scored."""
 
     def pending(self) -> list[int]:
@@ -86,6 +88,8 @@ class Matching:
 
         `witnesses` gives those of the pool at a position, where rows are pooled.
         """
+        if not self._stored:
+            return {}
         spoken_for = {one for at in self.pending() for one in self._same_row(self._wanted[at])}
         free = {one: None for one in self.unclaimed() if one not in spoken_for}
         by_table = self._index(lambda stamp: stamp.table)

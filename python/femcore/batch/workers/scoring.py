@@ -1,17 +1,15 @@
 """The scoring that a worker does, wherever it runs."""
 
 import io
-import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
-from itertools import zip_longest
 from typing import Any, Protocol
 
 from femcore.audio import SAMPLE_RATE, Outcome, read_segments
 from femcore.batch.inputs.entries import Held, Member, one_line
 from femcore.batch.options import Options
-from femcore.batch.output.columns import EMBEDDING, LEADING
+from femcore.batch.output.columns import EMBEDDING
 from femcore.batch.workers.tasks import Answer, Part, Task
 from femcore.batch.workers.windows import Windows
 from femcore.errors import AudioError, FemcoreError, NoSpeechError
@@ -20,15 +18,10 @@ from femcore.models.model import Model
 from femcore.scoring.choice import ALL_VOICES, choose_evidence
 from femcore.scoring.evidence import Evidence
 from femcore.scoring.pooling import Pools
-from femcore.scoring.scores import SCORE_FIELDS, Score, conclude, conclude_voices
+from femcore.scoring.scores import Figures, Score, conclude_voices, figure, figure_voices
 from femcore.scoring.voices import VoiceEvidence, VoiceStream
 
 _NO_TURNS = "no file of turns has this recording's name, so femcore looked for the voices itself"
-_SCORE_COLUMNS = [name for name in SCORE_FIELDS if name in LEADING]
-
-# Short recordings go through each stage together, while its code and tables are in the cache.
-_MOST_TOGETHER = 16
-_MOST_SHORT_BYTES = 2**21
 
 
 class Beat(Protocol):
@@ -41,64 +34,35 @@ def answer_chunk(
 ) -> Iterator[Answer]:
     """Answers tasks until `seconds` have passed, which leaves the rest free for other workers."""
     deadline = time.monotonic() + seconds
-    for first in range(0, len(chunk), _MOST_TOGETHER):
-        passes = [_Pass(model, task, beat) for task in chunk[first : first + _MOST_TOGETHER]]
-        for one in passes:
-            if one.short:
-                next(one.stages, None)  # sets it up
-        waiting: list[_Pass] = []
-        for one in passes:
-            if one.short:
-                next(one.stages, None)  # reads it
-                waiting.append(one)
-            else:
-                yield from _finish_together(waiting)
-                yield from _finish_together([one])
-                waiting = []
-            if time.monotonic() > deadline and not one.streamed:
-                yield from _finish_together(waiting)
-                return
-        yield from _finish_together(waiting)
-
-
-def _is_short(task: Task) -> bool:
-    """Whether it asks for one score from a small file, so that others can wait for it."""
-    options = task.options
-    if len(task.segments) != 1 or options.window is not None or options.measures:
-        return False
-    try:
-        size = task.inside.size if task.inside else os.stat(task.file).st_size
-    except (OSError, ValueError):  # reading it will say why
-        return False
-    return size <= _MOST_SHORT_BYTES
-
-
-def _finish_together(group: list["_Pass"]) -> list[Answer]:
-    for _ in zip_longest(*(one.stages for one in group)):
-        pass
-    return [one.answer() for one in group]
+    for task in chunk:
+        yield _Pass(model, task, beat).answer()
+        # A worker that is further on in the archive would have to start from its beginning.
+        streamed = isinstance(task.inside, Member) and task.inside.streamed
+        if time.monotonic() > deadline and not streamed:
+            return
 
 
 def judge_pool(evidence: Evidence, model: Model, options: Options) -> Part:
     seconds = evidence.samples / SAMPLE_RATE
     try:
-        return _scored(conclude(evidence, model, ""), evidence, seconds, options)
+        figures: Figures = figure(evidence, model, "") | {"voice_count": 1}
+        found = figures if options.scores_as_cells else Score(**figures)
+        return _scored(found, evidence, seconds, options)
     except NoSpeechError as error:
         return Part("no_speech", error.cause, error.reason, seconds)
 
 
-def _scored(score: Score, evidence: Evidence, seconds: float, options: Options) -> Part:
+def _scored(found: Score | Figures, evidence: Evidence, seconds: float, options: Options) -> Part:
     cells: dict[str, Any] = {}
     if options.embed:
         from femcore.scoring.embeddings import embedding
 
         cells[EMBEDDING] = embedding(evidence, options.embed).astype("<f4").tobytes()
-    if not options.scores_as_cells:
-        return Part("ok", seconds=seconds, score=score, cells=cells)
-    for name in _SCORE_COLUMNS:
-        value = "; ".join(score.warnings) if name == "warnings" else getattr(score, name)
-        cells[name] = None if value is None else LEADING[name](value)
-    return Part("ok", seconds=seconds, cells=cells)
+    if isinstance(found, Score):
+        return Part("ok", seconds=seconds, score=found, cells=cells)
+    found.pop("chosen_voice", None)  # not a column of ours, so it may be one of the user's
+    found["warnings"] = "; ".join(found["warnings"])
+    return Part("ok", seconds=seconds, cells=found | cells)
 
 
 def _unreadable(error: AudioError) -> Part:
@@ -113,34 +77,22 @@ class _Pass:
         self._rate = task.inside.sample_rate if isinstance(task.inside, Held) else None
         self._windows = [Windows(segment, task.options.window) for segment in task.segments]
         self._pools: Pools[int] = Pools()
-        self.short = _is_short(task)
-        # A worker that is further on in the archive would have to start from its beginning.
-        self.streamed = isinstance(task.inside, Member) and task.inside.streamed
-        self._streams: dict[int, VoiceStream] = {}
-        self.stages = self._stages()
-        """Does the work. Only a short one pauses: when it is set up, when it has read and closed
-        the recording, and between the later stages."""
 
     def answer(self) -> Answer:
-        """After the last of `stages`."""
+        if self._windows:
+            self._score()
         for pool, one in zip(self._task.pools or (), self._windows, strict=False):
             if one.parts[0].status == "ok":
                 one.parts = [Part("ok", evidence=self._pools.pop(pool, None))]
         return [one.parts for one in self._windows]
 
-    def _stages(self) -> Iterator[None]:
-        if not self._windows:
-            return
+    def _score(self) -> None:
         try:
-            if self.short:
-                self._streams[0] = self._stream(self._windows[0])
-                yield
             with self._open() as source:
-                put_off = self._read(source)
+                self._read(source)
                 if self._options.measures:
                     for one in self._windows:
                         one.parts = [self._measured(source, one, part) for part in one.parts]
-            yield from put_off
         except Exception as error:
             cause = one_line(f"scoring failed unexpectedly ({type(error).__name__}: {error})")
             failure = Part("unreadable", cause, "unexpected_error", accident=True)
@@ -158,15 +110,16 @@ class _Pass:
             return nullcontext(self._task.file)
         return nullcontext(inside.content) if self._rate else io.BytesIO(inside.content)
 
-    def _read(self, source: Any) -> Iterable[None]:
-        """Returns the stages that can wait."""
-        windows, options, streams = self._windows, self._options, self._streams
+    def _read(self, source: Any) -> None:
+        windows, options = self._windows, self._options
+        streams: dict[int, VoiceStream] = {}
         samples = [0] * len(windows)
         items = read_segments(
             source,
             [one.current() for one in windows],
             sample_rate=self._rate,
             sides=options.voices != 1 and self._task.turns is None,
+            integers=True,
             follow=lambda index: None if windows[index].finished else windows[index].current(),
             on_block=self._beat,
         )
@@ -181,26 +134,12 @@ class _Pass:
                     streams.pop(index, None)
                     windows[index].record([_unreadable(item.error)])
                 else:
-                    seconds = samples[index] / SAMPLE_RATE
-                    ending = self._end(index, streams.pop(index), item, seconds)
-                    if self.short:
-                        return ending
-                    for _ in ending:
-                        pass
-        return ()
+                    self._end(index, streams.pop(index), item, samples[index] / SAMPLE_RATE)
 
-    def _end(
-        self, index: int, stream: VoiceStream, outcome: Outcome, seconds: float
-    ) -> Iterator[None]:
-        yield
-        self._beat()
-        yield from stream.last_steps()
-        yield
+    def _end(self, index: int, stream: VoiceStream, outcome: Outcome, seconds: float) -> None:
         if self._options.turns and self._task.turns is None:
             outcome = outcome._replace(warnings=[*outcome.warnings, _NO_TURNS])
-        found = stream.finish(outcome)
-        yield
-        self._windows[index].record(self._judge(index, found, seconds))
+        self._windows[index].record(self._judge(index, stream.finish(outcome), seconds))
         self._beat()
 
     def _stream(self, windows: Windows) -> VoiceStream:
@@ -222,8 +161,9 @@ class _Pass:
                 if self._task.pools is not None:
                     self._pools.add(self._task.pools[index], choose_evidence(found, voice, ""))
                     return [Part("ok")]
-                take = conclude_voices(found, self._model, "", voice)
-                part = _scored(take.score, take.evidence, seconds, self._options)
+                judge = figure_voices if self._options.scores_as_cells else conclude_voices
+                score, evidence, _ = judge(found, self._model, "", voice)
+                part = _scored(score, evidence, seconds, self._options)
             except NoSpeechError as error:
                 part = Part("no_speech", error.cause, error.reason, seconds)
             parts.append(part._replace(voice=voice) if each else part)

@@ -1,7 +1,8 @@
 """How the steady method joins pitch, resonance and timbre into a score."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -17,11 +18,6 @@ _TYPICAL_LOG_F0 = 0.3136
 TYPICAL_SHIFT = 0.08
 # The pitch cue that a middling timbre supports, and the gain for each unit of timbre.
 _SUPPORTED, _SUPPORTED_PER_TIMBRE = 0.85, 0.3
-
-
-def _tanh(value: _Value) -> _Value:
-    """NumPy's scalars would make each later step of a score several times slower."""
-    return math.tanh(value) if isinstance(value, float) else np.tanh(value)
 
 
 @dataclass(frozen=True)
@@ -44,15 +40,15 @@ class Combination:
     falsetto_discount: float = 0.9
     """The share of the pitch cue that is dropped, beyond what the timbre supports."""
 
-    @property
+    @cached_property
     def total_weight(self) -> float:
         return max(self.timbre_weight + self.pitch_weight, 1e-9)
 
-    @property
+    @cached_property
     def _typical_pitch_cue(self) -> float:
         return math.tanh(_TYPICAL_LOG_F0 / self.pitch_width)
 
-    @property
+    @cached_property
     def _typical_weight(self) -> float:
         return self.timbre_weight + self._typical_pitch_cue * self.pitch_weight
 
@@ -61,7 +57,9 @@ class Combination:
         return from_svr + self.resonance_share * (shift / TYPICAL_SHIFT - from_svr)
 
     def pitch_cue(self, log_f0: _Value) -> _Value:
-        return _tanh((log_f0 - math.log(self.pitch_centre_hz)) / self.pitch_width)
+        widths = (log_f0 - math.log(self.pitch_centre_hz)) / self.pitch_width
+        # NumPy's scalars would make each later step of a score several times slower.
+        return math.tanh(widths) if isinstance(widths, float) else np.tanh(widths)
 
     def cue_sum(self, timbre: _Value, log_f0: _Value) -> _Value:
         pitch = self.pitch_cue(log_f0)
@@ -70,9 +68,11 @@ class Combination:
         return self.timbre_weight * timbre + self.pitch_weight * pitch + self.bias
 
     def on_scale(self, cue_sum: _Value) -> _Value:
-        share = (1 + _tanh(cue_sum)) / 2
-        score = self.lowest + (self.highest - self.lowest) * share
-        return on_scale(score) if isinstance(score, float) else score.clip(-SCALE_END, SCALE_END)
+        middle, reach = (self.lowest + self.highest) / 2, (self.highest - self.lowest) / 2
+        if not isinstance(cue_sum, float):
+            return (middle + reach * np.tanh(cue_sum)).clip(-SCALE_END, SCALE_END)
+        score = middle + reach * math.tanh(cue_sum)
+        return score if -SCALE_END < score < SCALE_END else on_scale(score)
 
     def scores(self, cues: Doubles) -> Doubles:
         """From the SVR's timbre, the resonances' shift and log F0 (3, takes)."""
@@ -91,7 +91,7 @@ class Combination:
         return self.timbre_score(self.pitch_cue(log_f0) / self._typical_pitch_cue)
 
     def to_record(self) -> Record:
-        return Record(**vars(self))
+        return Record(**asdict(self))
 
     @classmethod
     def from_record(cls, record: Record) -> "Combination":

@@ -20,9 +20,9 @@ from femcore.estimators.base import SCALE_END, Collector, Estimate, Estimator, H
 from femcore.estimators.mixture import Mixture
 from femcore.estimators.registry import Features
 from femcore.estimators.steady.combination import TYPICAL_SHIFT, Combination
-from femcore.features import PitchHistogram, Speech
+from femcore.features import Speech
 from femcore.features.envelope import EnvelopeSettings
-from femcore.features.syllables import SyllableSums, Variation
+from femcore.features.syllables import Variation
 
 if TYPE_CHECKING:
     from femcore.estimators.study import Study
@@ -32,6 +32,9 @@ MAP_EDGES = np.linspace(-SCALE_END, SCALE_END, MAP_BINS + 1)
 
 # Their mean is steadier than the median where creak or a second register splits the distribution.
 _PITCH_QUANTILES = (0.3, 0.4, 0.5, 0.6, 0.7)
+# The statistics begin with this many: the `_core.syllable_sums` of the SVR's timbre and of log F0.
+# The rest is the weighted histogram of F0.
+_SUMS = 12
 
 
 class Cues(NamedTuple):
@@ -42,18 +45,14 @@ class Cues(NamedTuple):
     log_f0: float
 
 
-def _read(statistics: Doubles) -> SyllableSums:
-    """The sums of the SVR's timbre and of log F0. The rest is the weighted histogram of F0."""
-    return SyllableSums(statistics, 2)
-
-
 def frame_weight(statistics: Doubles) -> float:
     """The number of frames, each counted by its weight."""
-    return _read(statistics).weight
+    return statistics.item(0)
 
 
-def central_log_f0(histogram: PitchHistogram) -> float:
-    return math.log(math.prod(histogram.quantiles(_PITCH_QUANTILES))) / len(_PITCH_QUANTILES)
+def central_log_f0(pitch_counts: Doubles) -> float:
+    quantiles = _core.pitch_quantiles(pitch_counts, _PITCH_QUANTILES)
+    return math.log(math.prod(quantiles)) / len(quantiles)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +67,11 @@ class Timbre:
 
     def corrected(self, raw: float, log_f0: float) -> tuple[float, float]:
         """The timbre, and the gain that was undone."""
-        knots, *lines = self.correction.tolist()
+        knots, offsets, gains = self.correction.tolist()
         right = bisect(knots, log_f0, 1, len(knots) - 1)
         share = min(max((log_f0 - knots[right - 1]) / (knots[right] - knots[right - 1]), 0), 1)
-        offset, gain = (line[right - 1] * (1 - share) + line[right] * share for line in lines)
+        offset = offsets[right - 1] * (1 - share) + offsets[right] * share
+        gain = gains[right - 1] * (1 - share) + gains[right] * share
         return (raw - offset) / gain, gain
 
     def to_record(self) -> Record:
@@ -107,16 +107,17 @@ class SteadyEstimator(Estimator):
         values = [timbre, np.log(found.f0)]
 
         def collect(chosen: Mask) -> Doubles:
-            weights = found.weights * chosen[found.used]
+            weights = _core.chosen_weights(found.weights, found.used, chosen)
             sums = _core.syllable_sums(weights, values)
-            return np.concatenate([sums, PitchHistogram.of(found.f0, weights).counts])
+            return np.concatenate([sums, _core.pitch_counts(found.f0, weights)])
 
         return collect
 
     def cues(self, take: Heard) -> Cues:
-        sums = _read(take.statistics)
-        log_f0 = central_log_f0(PitchHistogram(sums.rest))
-        return Cues(self.timbre.corrected(sums.means[0], log_f0)[0], take.resonance.shift, log_f0)
+        statistics = take.statistics
+        log_f0 = central_log_f0(statistics[_SUMS:])
+        raw = statistics.item(1) / frame_weight(statistics)
+        return Cues(self.timbre.corrected(raw, log_f0)[0], take.resonance.shift, log_f0)
 
     def timbre_cue(self, take: Heard) -> float:
         """Resonance and the SVR's timbre together, before they are taken onto the scale."""
@@ -128,7 +129,7 @@ class SteadyEstimator(Estimator):
         by_shift = mix.timbre_weight * mix.resonance_share / TYPICAL_SHIFT
         by_svr = mix.timbre_weight * (1 - mix.resonance_share) / self.timbre.corrected(0, log_f0)[1]
         by_pitch = mix.pitch_weight * (1 - mix.pitch_cue(log_f0) ** 2) / mix.pitch_width
-        syllables, variance = _read(take.statistics).unevenness([by_svr, by_pitch])
+        syllables, variance = _core.syllable_unevenness(take.statistics, (by_svr, by_pitch))
         variance += by_shift**2 * take.resonance.unevenness[1]
         return syllables, variance / mix.total_weight**2
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from femcore import _core
 from femcore._util.arrays import Doubles, Floats
 from femcore.audio import SAMPLE_RATE, Segment
 from femcore.estimators.mixture import Mixture
@@ -13,7 +14,6 @@ from femcore.features import (
     FRAME_RATE,
     Frames,
     FrontEnd,
-    PitchHistogram,
     Speech,
     find_speech,
     track_pitch,
@@ -102,7 +102,7 @@ class ExampleMaker:
             return None
         found = [self.settings.envelopes(speech) for speech in speeches]
         rows = [self._supervector(one) for one in found]
-        log_f0 = central_log_f0(PitchHistogram.of(found[0].f0, found[0].weights))
+        log_f0 = central_log_f0(_core.pitch_counts(found[0].f0, found[0].weights))
         return Voice(repitched, float(np.log(envelope)), log_f0, np.array(rows, dtype=np.float32))
 
     def _speech(self, samples: Floats) -> Speech:

@@ -1,0 +1,53 @@
+#include "dsp/pitch_histogram.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/aligned.hpp"
+#include "simd/range_kernels.hpp"
+
+namespace femcore {
+namespace {
+
+constexpr float kLowestHz = 50;
+
+}  // namespace
+
+void count_pitch(const float* f0, const float* weights, std::size_t frames, double* counts) {
+  UnsetVector<float> places(round_up(frames, kMaxLanes), 1);
+  for (std::size_t t = 0; t < frames; ++t) {
+    const float ratio = f0[t] * (1 / kLowestHz);
+    places[t] = ratio > 1 ? ratio : 1;
+  }
+  range_kernels().logarithms(places.data(), frames);
+  for (std::size_t t = 0; t < frames; ++t) {
+    const int bin = static_cast<int>(places[t] * (kPitchBinsPerOctave / 0.693147181f));
+    counts[std::min(bin, kPitchBins - 1)] += weights ? weights[t] : 1;
+  }
+}
+
+std::vector<double> pitch_quantiles(const double* counts, double total,
+                                    const std::vector<double>& shares) {
+  std::vector<double> found = shares;
+  int bin = 0;
+  double below = 0;
+  for (double& value : found) {
+    const double wanted = value * total;
+    while (bin + 1 < kPitchBins && below + counts[bin] < wanted) below += counts[bin++];
+    const double place = bin + (counts[bin] > 0 ? (wanted - below) / counts[bin] : 0);
+    value = kLowestHz * std::exp2(place / kPitchBinsPerOctave);
+  }
+  return found;
+}
+
+double pitch_spread(const double* counts, double total) {
+  double sum = 0, squares = 0;
+  for (int bin = 0; bin < kPitchBins; ++bin) {
+    sum += counts[bin] * bin;
+    squares += counts[bin] * (bin * bin);
+  }
+  const double variance = squares / total - (sum / total) * (sum / total);
+  return std::sqrt(std::max(variance, 0.0)) * 12 / kPitchBinsPerOctave;
+}
+
+}  // namespace femcore
