@@ -18,7 +18,7 @@ from typing import IO, Any
 _CHUNK_SECONDS = 0.2
 _BEAT_SECONDS = 0.25
 _PR_SET_PDEATHSIG = 1
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_MXFAST, _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = 1, -1, -3
 
 
 def serve(source: int = 0, sink: int = 1) -> None:
@@ -84,6 +84,7 @@ def _tune_linux() -> None:
     if hasattr(libc, "mallopt"):
         libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**26)
+        libc.mallopt(_M_MXFAST, 0)  # each of a decoder's frames would have to sweep the fast bins
 
 
 def _listen(requests: IO[bytes], inbox: SimpleQueue[Any]) -> None:
