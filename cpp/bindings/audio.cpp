@@ -113,6 +113,9 @@ void bind_audio(py::module_& module) {
       .def(py::init<const py::iterable&, double, bool, float>(), "channels"_a, "rate"_a,
            py::kw_only(), "lossy"_a, "limit"_a)
       .def_readonly("valid", &SurveyedChunk::valid)
+      .def_property_readonly(
+          "seconds",
+          [](const SurveyedChunk& chunk) { return chunk.survey->frames / chunk.survey->rate; })
       .def("is_one_sided", [](const SurveyedChunk& chunk) { return chunk.survey->is_one_sided(); })
       .def(
           "swing",

@@ -4,6 +4,7 @@
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <limits>
@@ -96,6 +97,13 @@ inline bool all_between(const Array<float>& array, float low, float high) {
 template <class T, class Allocator>
 Array<T> to_array(const std::vector<T, Allocator>& values, std::vector<py::ssize_t> shape) {
   return Array<T>(std::move(shape), values.data());
+}
+
+template <class T>
+Array<T> to_array(const std::vector<T>& values) {
+  Array<T> array(values.size());
+  std::copy(values.begin(), values.end(), array.mutable_data());
+  return array;
 }
 
 // Keeps a result alive for the arrays that show its vectors, which saves copying them.

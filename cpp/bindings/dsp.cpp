@@ -37,7 +37,8 @@ std::shared_ptr<MelBank> make_bank(const Array<float>& window, const Array<float
 
 py::tuple push_frames(Locked<FrameAnalyser>& self, const py::object& samples, bool last) {
   const Lender frames(self.push(samples, last));
-  return py::make_tuple(frames.rows(frames->mel.levels, self.stream.bands()),
+  return py::make_tuple(frames.column(frames->index),
+                        frames.rows(frames->mel.levels, self.stream.bands()),
                         frames.column(frames->mel.powers), frames.column(frames->pitch.f0),
                         frames.column(frames->pitch.periodicity));
 }

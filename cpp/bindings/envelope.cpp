@@ -2,7 +2,10 @@
 
 #include <pybind11/stl.h>
 
+#include <optional>
+
 #include "bindings/common.hpp"
+#include "dsp/pitch_histogram.hpp"
 #include "dsp/syllables.hpp"
 
 namespace femcore::bindings {
@@ -41,15 +44,40 @@ py::tuple analyse(const Envelope& envelope, const Array<float>& levels, const Ar
                         found.column(found->weights), found.column(found->f0));
 }
 
-Array<double> sums(const Array<float>& weights, const std::vector<Array<float>>& values) {
-  check_shape(weights, "weights", {kAnySize});
-  std::vector<const float*> rows;
-  for (const Array<float>& row : values) {
-    check_shape(row, "values", {weights.size()});
-    rows.push_back(row.data());
+// Of the frames at the places `used`: 0 for those that are not chosen.
+UnsetVector<float> chosen_weights(const Array<float>& weights, const Array<std::ptrdiff_t>& used,
+                                  const Array<bool>& chosen) {
+  check_shape(weights, "weights", {used.size()});
+  UnsetVector<float> kept(used.size());
+  const std::size_t frames = chosen.size();
+  const std::ptrdiff_t* places = used.data();
+  const bool* marks = chosen.data();
+  const float* all = weights.data();
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    require(static_cast<std::size_t>(places[i]) < frames,
+            "chosen must have a value for each frame");
+    kept[i] = all[i] * marks[places[i]];
   }
-  const std::vector<double> totals = syllable_sums(weights.data(), rows, weights.size());
-  return to_array(totals, {static_cast<py::ssize_t>(totals.size())});
+  return kept;
+}
+
+// With `f0`, its logarithm is a second value, and its weighted histogram follows the sums.
+Array<double> sums(const Array<float>& values, const Array<float>& weights,
+                   const Array<std::ptrdiff_t>& used, const Array<bool>& chosen,
+                   const std::optional<Array<float>>& f0) {
+  const UnsetVector<float> kept = chosen_weights(weights, used, chosen);
+  check_shape(values, "values", {used.size()});
+  std::vector<double> totals;
+  if (f0) {
+    check_shape(*f0, "f0", {used.size()});
+    const UnsetVector<float> logs = log_pitch(f0->data(), kept.size());
+    totals = syllable_sums(kept.data(), {values.data(), logs.data()}, kept.size());
+    totals.resize(totals.size() + kPitchBins);
+    count_pitch(logs.data(), kept.data(), kept.size(), &totals[totals.size() - kPitchBins]);
+  } else {
+    totals = syllable_sums(kept.data(), {values.data()}, kept.size());
+  }
+  return to_array(totals);
 }
 
 std::pair<double, double> unevenness(const Array<double>& sums, const std::vector<double>& slopes) {
@@ -57,21 +85,6 @@ std::pair<double, double> unevenness(const Array<double>& sums, const std::vecto
   require(sums.size() >= size + size * size && sums.data()[0] > 0,
           "sums must be of as many values, and of some weight");
   return syllable_unevenness(sums.data(), slopes);
-}
-
-Array<float> chosen_weights(const Array<float>& weights, const Array<std::ptrdiff_t>& used,
-                            const Array<bool>& chosen) {
-  const py::ssize_t count = used.size();
-  const std::size_t frames = chosen.size();
-  check_shape(weights, "weights", {count});
-  Array<float> kept(count);
-  float* out = kept.mutable_data();
-  for (py::ssize_t i = 0; i < count; ++i) {
-    const std::size_t t = used.data()[i];
-    require(t < frames, "chosen must have a value for each frame");
-    out[i] = chosen.data()[t] ? weights.data()[i] : 0;
-  }
-  return kept;
 }
 
 }  // namespace
@@ -82,9 +95,9 @@ void bind_envelope(py::module_& module) {
       .def(py::init(&make_envelope), "smoothing"_a, "basis"_a, py::kw_only(), "first_band"_a,
            "hz_per_row"_a, "floor_db"_a, "full_weight_db"_a, "no_weight_db"_a)
       .def("analyse", &analyse, "levels"_a, "power"_a, "f0"_a, "voiced"_a, "level"_a);
-  module.def("syllable_sums", &sums, "weights"_a, "values"_a);
+  module.def("syllable_sums", &sums, "values"_a, "weights"_a, "used"_a, "chosen"_a,
+             "f0"_a = py::none());
   module.def("syllable_unevenness", &unevenness, "sums"_a, "slopes"_a);
-  module.def("chosen_weights", &chosen_weights, "weights"_a, "used"_a, "chosen"_a);
 }
 
 }  // namespace femcore::bindings

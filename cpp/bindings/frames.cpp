@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstdint>
 #include <numeric>
-#include <optional>
 
 #include "bindings/common.hpp"
 #include "dsp/ceiling.hpp"
@@ -62,12 +61,30 @@ py::tuple inspect_waveform(const py::object& samples) {
   return py::make_tuple(hum.frames, hum.level_db, hum.mains_hz, shares_at_ceiling(waveform));
 }
 
-Array<double> pitch_counts(const Array<float>& f0, const std::optional<Array<float>>& weights) {
-  if (weights) check_shape(*weights, "weights", {f0.size()});
+// With the number of those frames.
+py::tuple pitch_counts(const Array<float>& f0, const Array<bool>& voiced) {
+  check_shape(voiced, "voiced", {f0.size()});
+  UnsetVector<float> own(f0.size());
+  const float* all = f0.data();
+  const bool* marks = voiced.data();
+  std::size_t count = 0;
+  for (std::size_t t = 0; t < own.size(); count += marks[t++]) own[count] = all[t];
   Array<double> counts(kPitchBins);
   std::fill_n(counts.mutable_data(), kPitchBins, 0.0);
-  count_pitch(f0.data(), weights ? weights->data() : nullptr, f0.size(), counts.mutable_data());
-  return counts;
+  count_pitch(log_pitch(own.data(), count).data(), nullptr, count, counts.mutable_data());
+  return py::make_tuple(counts, count);
+}
+
+// Of a mask, or of floats, where NaN is not above 0.
+template <class Value>
+int count_positive(const Array<Value>& values) {
+  using Plain = std::conditional_t<std::is_same_v<Value, bool>, unsigned char, Value>;
+  const auto* first = reinterpret_cast<const Plain*>(values.data());
+  require(values.size() < (1 << 30), "there must be under 2^30 values");
+  int count = 0;
+  for (const Plain *value = first, *end = first + values.size(); value < end; ++value)
+    count += *value > 0;
+  return count;
 }
 
 double total_of(const Array<double>& counts) {
@@ -95,7 +112,9 @@ void bind_frames(py::module_& module) {
   module.def("mark_speech", &marks_of_speech, "index"_a, "power"_a, "f0"_a);
   module.def("inspect_waveform", &inspect_waveform, "samples"_a);
   module.def("marked_runs", &runs_of_marks, "index"_a, "marked"_a, "longest_pause"_a);
-  module.def("pitch_counts", &pitch_counts, "f0"_a, "weights"_a = py::none());
+  module.def("pitch_counts", &pitch_counts, "f0"_a, "voiced"_a);
+  module.def("count_marked", &count_positive<bool>, "marked"_a);
+  module.def("count_positive", &count_positive<float>, "values"_a);
   module.def("pitch_quantiles", &quantiles, "counts"_a, "shares"_a);
   module.def("pitch_spread", &spread, "counts"_a);
 }

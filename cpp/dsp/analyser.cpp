@@ -1,5 +1,6 @@
 #include "dsp/analyser.hpp"
 
+#include <numeric>
 #include <type_traits>
 
 namespace femcore {
@@ -19,7 +20,10 @@ AnalysedFrames FrameAnalyser::push(Samples samples, bool last) {
   };
   waiting_ = {hold_back(mel.levels, pitch.f0.size() * bands()),
               hold_back(mel.powers, pitch.f0.size())};
-  return {std::move(mel), std::move(pitch)};
+  UnsetVector<std::int64_t> index(pitch.f0.size());
+  std::iota(index.begin(), index.end(), given_);
+  given_ = last ? 0 : given_ + index.size();
+  return {std::move(index), std::move(mel), std::move(pitch)};
 }
 
 }  // namespace femcore

@@ -1,6 +1,7 @@
 // The native front end: mel bands and pitch, from one pass over a stream of samples.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "dsp/mel.hpp"
@@ -9,6 +10,7 @@
 namespace femcore {
 
 struct AnalysedFrames {
+  UnsetVector<std::int64_t> index;  // the frames' numbers in the stream
   MelFrames mel;
   PitchFrames pitch;
 };
@@ -24,6 +26,7 @@ class FrameAnalyser {
  private:
   std::shared_ptr<const MelBank> bank_;
   PitchTracker pitch_;
+  std::int64_t given_ = 0;
   MelFrames waiting_;  // Pitch is decided later than the spectrum.
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/aligned.hpp"
 #include "simd/range_kernels.hpp"
 
 namespace femcore {
@@ -13,16 +12,18 @@ constexpr float kLowestHz = 50;
 
 }  // namespace
 
-void count_pitch(const float* f0, const float* weights, std::size_t frames, double* counts) {
-  UnsetVector<float> places(round_up(frames, kMaxLanes), 1);
+UnsetVector<float> log_pitch(const float* f0, std::size_t frames) {
+  UnsetVector<float> logs(round_up(frames, kMaxLanes), 1);
+  for (std::size_t t = 0; t < frames; ++t) logs[t] = f0[t] > 1 ? f0[t] : 1;
+  range_kernels().logarithms(logs.data(), frames);
+  return logs;
+}
+
+void count_pitch(const float* log_f0, const float* weights, std::size_t frames, double* counts) {
+  const float lowest = std::log(kLowestHz), per_unit = kPitchBinsPerOctave / std::log(2.0f);
   for (std::size_t t = 0; t < frames; ++t) {
-    const float ratio = f0[t] * (1 / kLowestHz);
-    places[t] = ratio > 1 ? ratio : 1;
-  }
-  range_kernels().logarithms(places.data(), frames);
-  for (std::size_t t = 0; t < frames; ++t) {
-    const int bin = static_cast<int>(places[t] * (kPitchBinsPerOctave / 0.693147181f));
-    counts[std::min(bin, kPitchBins - 1)] += weights ? weights[t] : 1;
+    const int bin = static_cast<int>((log_f0[t] - lowest) * per_unit);
+    counts[std::clamp(bin, 0, kPitchBins - 1)] += weights ? weights[t] : 1;
   }
 }
 

@@ -50,7 +50,7 @@ def test_block_size_changes_nothing(samples, cuts, make):
         assert len(expected) == (len(samples) // 160 + 1 if len(samples) else 0)
         assert not np.isinf(expected).any()
         np.testing.assert_array_equal(np.concatenate(pieces), expected)
-    assert np.isfinite(whole[1]).all()
+    assert np.isfinite(whole[-1]).all()
     # A finished stream starts afresh.
     np.testing.assert_array_equal(stream.push(samples, last=True)[0], whole[0])
 
@@ -106,7 +106,7 @@ def test_mel_levels_match_a_slow_transform(bands):
     samples = rng.normal(size=3000).astype(np.float32) + 0.5
     window, filterbank = rng.random(400), rng.random((bands, 257))
     analyser = _core.FrameAnalyser(_core.MelBank(window, filterbank))
-    levels, power, _, _ = analyser.push(samples, last=True)
+    _, levels, power, _, _ = analyser.push(samples, last=True)
     frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, 200, "edge"), 400)[::160]
     frames = (frames - frames.mean(axis=1, keepdims=True)) * window
     expected = np.abs(np.fft.rfft(frames, 512)) ** 2 @ filterbank.T
@@ -183,9 +183,10 @@ def test_a_quantile_has_its_share_below_it(counts, share):
 
 
 def test_every_pitch_is_counted_and_the_spread_is_in_semitones():
-    counts = _core.pitch_counts([np.nan, -1, 0, 20, np.inf, 900], [1, 1, 1, 1, 2, 3])
-    assert (counts[0], counts[-1], counts.sum()) == (4, 5, 9)
-    assert _core.pitch_spread(_core.pitch_counts([101, 202])) == pytest.approx(6)
+    counts, frames = _core.pitch_counts([np.nan, -1, 0, 20, np.inf, 900, 100], np.arange(7) < 6)
+    assert (counts[0], counts[-1], counts.sum(), frames) == (4, 2, 6, 6)
+    assert _core.pitch_spread(_core.pitch_counts([101, 202], [True, True])[0]) == pytest.approx(6)
+    assert _core.count_positive([np.nan, -1, 0, 1e-9, 5]) == _core.count_marked([1, 0, 1]) == 2
 
 
 @given(st.lists(st.tuples(st.integers(1, 9), st.booleans()), max_size=40), st.integers(1, 12))

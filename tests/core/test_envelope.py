@@ -62,8 +62,8 @@ def test_extreme_and_empty_passages_give_finite_features():
     [
         lambda: features(np.zeros((3, 40)), np.ones(2), np.ones(3)),
         lambda: features(np.zeros((3, 40)), np.ones(3), [1, np.nan, 1]),
-        lambda: _core.chosen_weights([1, 1], [0, 2], [True, True]),
-        lambda: _core.chosen_weights([1, 1], [0, -1], [True, True]),
+        lambda: _core.syllable_sums([1, 1], [1, 1], [0, 2], [True, True]),
+        lambda: _core.syllable_sums([1, 1], [1, 1], [0, -1], [True, True]),
         lambda: _core.syllable_unevenness(np.ones(11), [1, 1]),
         lambda: _core.syllable_unevenness(np.zeros(6), [1]),
         lambda: _core.Envelope(SETTINGS.smoothing[:0], SETTINGS.basis, **OPTIONS),
@@ -93,16 +93,27 @@ def test_projected_frames_sum_to_the_linear_function_of_the_statistics(component
 
 @pytest.mark.parametrize("count", [0, 1, 25, 26, 203])
 def test_syllable_sums_match_their_definition(count):
-    weights, *values = np.random.default_rng(count).random((3, count), dtype=np.float32)
-    terms = np.array([weights, *(weights * row for row in values)], dtype=float)
+    weights, values, f0 = np.random.default_rng(count).random((3, count), dtype=np.float32)
+    f0, used, chosen = 100 + 100 * f0, 2 * np.arange(count), np.arange(2 * count) % 3 > 0
+    kept = weights * chosen[used]
+    terms = kept * np.array([np.ones(count), values, np.log(f0)])
     syllables = np.pad(terms, ((0, 0), (0, -count % 25))).reshape(3, -(-count // 25), 25).sum(2)
-    expected = np.r_[syllables.sum(axis=1), (syllables @ syllables.T).ravel()]
-    np.testing.assert_allclose(_core.syllable_sums(weights, values), expected, rtol=1e-6)
+
+    def sums(rows):
+        return np.r_[rows.sum(axis=1), (rows @ rows.T).ravel()]
+
+    frames = values, weights, used, chosen
+    np.testing.assert_allclose(_core.syllable_sums(*frames), sums(syllables[:2]), rtol=1e-6)
+    found = _core.syllable_sums(*frames, f0)
+    np.testing.assert_allclose(found[:12], sums(syllables), rtol=1e-6)
+    histogram = np.bincount((120 * np.log2(f0 / 50)).astype(int), kept, 480)
+    np.testing.assert_allclose(found[12:], histogram, rtol=1e-6)
     with pytest.raises(ValueError, match="must have shape"):
-        _core.syllable_sums(weights, [np.zeros(count + 1)])
+        _core.syllable_sums(np.zeros(count + 1), *frames[1:])
 
 
 def test_unevenness_is_that_of_the_syllables_sums():
-    values = np.random.default_rng(0).normal(3, 1, (2, 8)).astype(np.float32)
-    sums = _core.syllable_sums(np.ones(200), values.repeat(25, axis=1))
-    assert _core.syllable_unevenness(sums, [2, -1]) == pytest.approx((8, np.var([2, -1] @ values)))
+    values, f0 = np.random.default_rng(0).uniform(100, 200, (2, 8))
+    frames = values.repeat(25), np.ones(200), np.arange(200), np.ones(200, bool), f0.repeat(25)
+    found = _core.syllable_unevenness(_core.syllable_sums(*frames), [2, -300])
+    assert found == pytest.approx((8, np.var(2 * values - 300 * np.log(f0))), rel=1e-4)

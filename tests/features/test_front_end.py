@@ -93,7 +93,8 @@ def test_a_long_pause_is_not_kept(take):
 
 def test_histogram_quantiles_match_the_frames():
     f0 = np.random.default_rng(0).lognormal(5, 0.3, 5000).astype(np.float32)
-    histogram = PitchHistogram.of(f0[:100]) + PitchHistogram.of(f0[100:])
+    early = np.arange(5000) < 100
+    histogram = PitchHistogram.of(f0, early) + PitchHistogram.of(f0, ~early)
     shares = [0.1, 0.5, 0.9]
     np.testing.assert_allclose(histogram.quantiles(shares), np.quantile(f0, shares), rtol=2e-3)
 

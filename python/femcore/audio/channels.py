@@ -37,6 +37,8 @@ class Block(NamedTuple):
 
     def cut(self, first: int, stop: int) -> "Block":
         """The part between two positions, which may be empty. It shares this block's memory."""
+        if first <= self.first and self.stop <= stop:
+            return self
         first = max(first, self.first)
         samples = self.samples[..., first - self.first : max(stop, first) - self.first]
         return Block(first, samples, self.clipped_spans)
@@ -111,7 +113,7 @@ class ChannelReader:
                     raise AudioError(_impossible_values(chunk, seconds), source=self.name)
                 for lane in lanes:
                     lane.push(chunk, survey, seconds)
-                seconds += len(chunk.rows[0]) / chunk.rate
+                seconds += survey.seconds
                 while lanes[0].ready >= size and all(lane.has(size) for lane in lanes):
                     yield [lane.pop(size) for lane in lanes]
         finally:

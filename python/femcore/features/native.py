@@ -11,12 +11,10 @@ from femcore.features.frames import FRAME_RATE, Frames
 class NativeStream:
     def __init__(self, bank: _core.MelBank) -> None:
         self._analyser = _core.FrameAnalyser(bank)
-        self._done = 0
 
     def push(self, samples: Pcm, *, last: bool) -> Frames:
         columns = self._analyser.push(samples, last=last)
-        first, self._done = self._done, self._done + len(columns[0])
-        return Frames(np.arange(first, self._done), *columns, np.zeros(len(columns[0]), np.float32))
+        return Frames(*columns, np.zeros(len(columns[0]), np.float32))
 
 
 def track_pitch(samples: Source, sample_rate: float | None = None) -> tuple[Doubles, Doubles]:

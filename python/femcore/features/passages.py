@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from femcore import _core
 from femcore._util.arrays import Floats, Pcm
 from femcore.features.frames import FRAME_RATE, Frames
 from femcore.features.front_end import FrontEnd
@@ -50,7 +51,7 @@ class PassageCutter:
         if not (count := len(frames.index)):
             return []
         self._parts.append(frames)
-        self._voiced += int(np.count_nonzero(frames.f0 > 0))
+        self._voiced += _core.count_positive(frames.f0)
         self._unpruned += count
         full = _PASSAGE_VOICED * 3 // 2
         if self._voiced < full and self._unpruned < _MOST_UNPRUNED:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from femcore import _core
-from femcore._util.arrays import Doubles, Floats
+from femcore._util.arrays import Doubles, Floats, Mask
 
 
 @dataclass(eq=False, slots=True)
@@ -13,9 +13,9 @@ class PitchHistogram:
     frames: int
 
     @classmethod
-    def of(cls, f0: Floats) -> "PitchHistogram":
-        """From the F0 of voiced frames, in Hz."""
-        return cls(_core.pitch_counts(f0), len(f0))
+    def of(cls, f0: Floats, voiced: Mask) -> "PitchHistogram":
+        """From the frames' F0, in Hz."""
+        return cls(*_core.pitch_counts(f0, voiced))
 
     def __add__(self, other: "PitchHistogram") -> "PitchHistogram":
         return PitchHistogram(self.counts + other.counts, self.frames + other.frames)

@@ -68,7 +68,7 @@ class ResonanceMeter:
         shifts, weights = self._network.read(found.features, found.f0, found.weights)
 
         def collect(chosen: Mask) -> Resonance:
-            sums = _core.syllable_sums(_core.chosen_weights(weights, found.used, chosen), [shifts])
+            sums = _core.syllable_sums(shifts, weights, found.used, chosen)
             return Resonance(sums, self.variation)
 
         return collect

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from femcore._core import count_marked
 from femcore._util.arrays import Doubles, Mask
 from femcore.estimators.base import Collector
 from femcore.features import Frames, PitchHistogram, find_speech
@@ -67,8 +68,8 @@ class Passage:
         return Evidence(
             collect(speaking),
             collect_resonance(voiced),
-            PitchHistogram.of(speech.frames.f0[voiced]),
-            int(np.count_nonzero(speaking)),
+            PitchHistogram.of(speech.frames.f0, voiced),
+            count_marked(speaking),
             self.screening,
         )
 

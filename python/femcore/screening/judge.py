@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from femcore import _core
+from femcore._core import count_marked, measure_channel
 from femcore.features import FRAME_RATE, Speech
 from femcore.screening.network import describe, log_odds
 from femcore.screening.sustained import runs
@@ -29,7 +29,7 @@ def judge(speech: Speech) -> tuple[Screening, float]:
     frames = len(speech.frames)
     if frames == 0:
         return Screening(), 0.0
-    voiced = int(np.count_nonzero(speech.voiced))
+    voiced = count_marked(speech.voiced)
     ((spoken, vowel, whisper, other),) = log_odds(describe(speech, _SAMPLED_FRAMES))
     lead = spoken - max(vowel, whisper, other)
 
@@ -47,7 +47,7 @@ def judge(speech: Speech) -> tuple[Screening, float]:
             return _refused(
                 "sustained" if vowel > max(spoken, other) else "not_speech", voiced
             ), lead
-    over_noise, over_treble = _core.measure_channel(speech.frames.levels, speech.voiced)
+    over_noise, over_treble = measure_channel(speech.frames.levels, speech.voiced)
     noisy, narrow = over_noise < _LEAST_DB_OVER_NOISE, over_treble > _MOST_DB_OVER_TREBLE
     return Screening(noisy=voiced * noisy, narrow=voiced * narrow), lead
 

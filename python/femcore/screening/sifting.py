@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from femcore._core import count_marked, count_positive
 from femcore._util.arrays import Mask
 from femcore.features import FRAME_RATE, Frames, Speech, find_speech
 from femcore.screening.judge import PLAIN, SURE, judge
@@ -28,16 +29,17 @@ _MOST_AT_CEILING = 0.22
 def sift(speech: Speech) -> tuple[Speech, Screening]:
     """The passage with no pitch in the parts that cannot be scored, and its screening."""
     speech, screening = _without_other_sounds(speech)
-    if screening.usable and _count((speech.frames.clipped > 0) & speech.voiced):
+    clipped = speech.frames.clipped
+    if screening.usable and count_positive(clipped) and clipped[speech.voiced].any():
         return _without_clipping(speech, screening)
     return speech, screening
 
 
 def _without_other_sounds(speech: Speech) -> tuple[Speech, Screening]:
     frames, (whole, lead), held = speech.frames, judge(speech), sustained(speech.frames)
-    voiced = np.count_nonzero(speech.voiced)
+    voiced = count_marked(speech.voiced)
     plain = (lead > PLAIN and voiced <= _MOST_UNSIFTED) or len(frames) < 2 * _WINDOW
-    if plain and not speech.steps and not _count(held):
+    if plain and not speech.steps and not count_marked(held):
         return speech, whole
     foreign, background = _foreign_frames(speech, held)
     if not foreign.any():
@@ -47,9 +49,12 @@ def _without_other_sounds(speech: Speech) -> tuple[Speech, Screening]:
     rest = _unpitched(speech, removed)
     screening, rest_lead = judge(find_speech(rest.frames[~foreign]))
     counted = speech.voiced & removed & ~background
-    left_out = {"sustained": _count(counted & held), "not_speech": _count(counted & ~held)}
+    left_out = {
+        "sustained": count_marked(counted & held),
+        "not_speech": count_marked(counted & ~held),
+    }
     # One of a song's many windows may pass by chance: only sure speech overturns a firm refusal.
-    enough = screening.usable and _count(rest.voiced) >= _LEAST_VOICED
+    enough = screening.usable and count_marked(rest.voiced) >= _LEAST_VOICED
     if enough and rest_lead > (0 if whole.usable else min(_LIKELY - lead, SURE)):
         return rest, replace(screening, left_out=left_out)
     if left_out["sustained"] >= max(voiced / 2, _LEAST_VOICED):
@@ -59,10 +64,10 @@ def _without_other_sounds(speech: Speech) -> tuple[Speech, Screening]:
 
 def _without_clipping(speech: Speech, screening: Screening) -> tuple[Speech, Screening]:
     """A few heavily clipped seconds are left out. Heavy clipping throughout is refused."""
-    shares, voiced = speech.frames.clipped, _count(speech.voiced)
+    shares, voiced = speech.frames.clipped, count_marked(speech.voiced)
     second = np.arange(len(shares)) // FRAME_RATE
     spoilt = (np.bincount(second, (shares - 2 * _MOST_AT_CEILING) * speech.voiced) > 0)[second]
-    lost, kept = _count(speech.voiced & spoilt), speech.voiced & ~spoilt
+    lost, kept = count_marked(speech.voiced & spoilt), speech.voiced & ~spoilt
     if 0 < lost < voiced / 3 and shares[kept].mean() < _MOST_AT_CEILING / 3:
         left_out = screening.left_out | {"clipping": lost}
         return _unpitched(speech, spoilt), replace(
@@ -76,10 +81,6 @@ def _without_clipping(speech: Speech, screening: Screening) -> tuple[Speech, Scr
 def _unpitched(speech: Speech, removed: Mask) -> Speech:
     f0 = np.where(removed, np.float32(np.nan), speech.frames.f0)
     return find_speech(replace(speech.frames, f0=f0))
-
-
-def _count(marked: Mask) -> int:
-    return int(np.count_nonzero(marked))
 
 
 def _foreign_frames(speech: Speech, held: Mask) -> tuple[Mask, Mask]:

@@ -23,16 +23,12 @@ class VoiceFinder:
     def label(self, speech: Speech, side: int | None = None) -> Integers | int | None:
         """Each frame's track, or the one track of all, or None where nobody speaks."""
         frames = speech.frames
-        points, rows = _core.voice_points(
-            frames.levels, frames.f0, frames.periodicity, speech.voiced
-        )
-        turns = self._tracker.label(points, frames.index[rows], 0 if side is None else 1 + side)
+        columns = frames.index, frames.levels, frames.power, frames.f0, frames.periodicity
+        turns = self._tracker.label(*columns, speech.voiced, 0 if side is None else 1 + side)
         if len(turns) < 2:
             return turns[0][1] if turns else None
-        # A turn begins at the quietest frame after the voice before it.
-        gaps = [slice(rows[first - 1] + 2, rows[first] + 1) for first, _ in turns[1:]]
-        starts = [gap.start + frames.power[gap].argmin() for gap in gaps]
-        return np.repeat([track for _, track in turns], np.diff([0, *starts, len(frames)]))
+        starts, tracks = zip(*turns, strict=True)
+        return np.repeat(tracks, np.diff([*starts, len(frames)]))
 
     @property
     def track_count(self) -> int:

@@ -52,6 +52,10 @@ class Combination:
     def _typical_weight(self) -> float:
         return self.timbre_weight + self._typical_pitch_cue * self.pitch_weight
 
+    @cached_property
+    def _middle_and_reach(self) -> tuple[float, float]:
+        return (self.lowest + self.highest) / 2, (self.highest - self.lowest) / 2
+
     def timbre(self, from_svr: _Value, shift: _Value) -> _Value:
         """About -1 for a typical man and +1 for a typical woman, at any pitch."""
         return from_svr + self.resonance_share * (shift / TYPICAL_SHIFT - from_svr)
@@ -68,7 +72,7 @@ class Combination:
         return self.timbre_weight * timbre + self.pitch_weight * pitch + self.bias
 
     def on_scale(self, cue_sum: _Value) -> _Value:
-        middle, reach = (self.lowest + self.highest) / 2, (self.highest - self.lowest) / 2
+        middle, reach = self._middle_and_reach
         if not isinstance(cue_sum, float):
             return (middle + reach * np.tanh(cue_sum)).clip(-SCALE_END, SCALE_END)
         score = middle + reach * math.tanh(cue_sum)

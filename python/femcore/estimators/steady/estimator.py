@@ -9,12 +9,13 @@ import math
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple, Self, get_args
 
 import numpy as np
 
 from femcore import _core
-from femcore._util.arrays import Doubles, Floats, Mask
+from femcore._util.arrays import Doubles, Floats
 from femcore._util.records import Record
 from femcore.estimators.base import SCALE_END, Collector, Estimate, Estimator, Heard, Refit, Trainer
 from femcore.estimators.mixture import Mixture
@@ -50,8 +51,8 @@ def frame_weight(statistics: Doubles) -> float:
     return statistics.item(0)
 
 
-def central_log_f0(pitch_counts: Doubles) -> float:
-    quantiles = _core.pitch_quantiles(pitch_counts, _PITCH_QUANTILES)
+def central_log_f0(statistics: Doubles) -> float:
+    quantiles = _core.pitch_quantiles(statistics[_SUMS:], _PITCH_QUANTILES)
     return math.log(math.prod(quantiles)) / len(quantiles)
 
 
@@ -65,9 +66,13 @@ class Timbre:
     """(3, knots) Log F0, and the SVR's offset and gain there. Widely spaced harmonics show less of
     the envelope, and without this every high voice would drift to a middling timbre."""
 
+    @cached_property
+    def _correction(self) -> list[list[float]]:
+        return [row.tolist() for row in self.correction]
+
     def corrected(self, raw: float, log_f0: float) -> tuple[float, float]:
         """The timbre, and the gain that was undone."""
-        knots, offsets, gains = self.correction.tolist()
+        knots, offsets, gains = self._correction
         right = bisect(knots, log_f0, 1, len(knots) - 1)
         share = min(max((log_f0 - knots[right - 1]) / (knots[right] - knots[right - 1]), 0), 1)
         offset = offsets[right - 1] * (1 - share) + offsets[right] * share
@@ -104,18 +109,11 @@ class SteadyEstimator(Estimator):
     def analyse(self, speech: Speech) -> Collector:
         found = self.timbre.settings.envelopes(speech)
         timbre = self.timbre.mixture.core.project(found.features, self.timbre.frame_map)
-        values = [timbre, np.log(found.f0)]
-
-        def collect(chosen: Mask) -> Doubles:
-            weights = _core.chosen_weights(found.weights, found.used, chosen)
-            sums = _core.syllable_sums(weights, values)
-            return np.concatenate([sums, _core.pitch_counts(found.f0, weights)])
-
-        return collect
+        return partial(_core.syllable_sums, timbre, found.weights, found.used, f0=found.f0)
 
     def cues(self, take: Heard) -> Cues:
         statistics = take.statistics
-        log_f0 = central_log_f0(statistics[_SUMS:])
+        log_f0 = central_log_f0(statistics)
         raw = statistics.item(1) / frame_weight(statistics)
         return Cues(self.timbre.corrected(raw, log_f0)[0], take.resonance.shift, log_f0)
 

@@ -102,7 +102,11 @@ class ExampleMaker:
             return None
         found = [self.settings.envelopes(speech) for speech in speeches]
         rows = [self._supervector(one) for one in found]
-        log_f0 = central_log_f0(_core.pitch_counts(found[0].f0, found[0].weights))
+        used, _, weights, f0 = found[0]
+        no_timbre = np.zeros_like(f0)
+        log_f0 = central_log_f0(
+            _core.syllable_sums(no_timbre, weights, used, speeches[0].voiced, f0)
+        )
         return Voice(repitched, float(np.log(envelope)), log_f0, np.array(rows, dtype=np.float32))
 
     def _speech(self, samples: Floats) -> Speech:
