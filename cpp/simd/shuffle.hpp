@@ -34,7 +34,12 @@ FEMCORE_INLINE Vec lanes_from(const Vec* vectors) {
   if constexpr (kOffset % kLanes == 0) {
     return first[0];
   } else {
+#ifdef __AVX512F__  // GCC would take the general shuffle, which needs a register and a copy.
+    return (Vec)_mm512_maskz_alignr_epi32(0xffff, (__m512i)first[1], (__m512i)first[0],
+                                          kOffset % kLanes);
+#else
     return shuffle<Slide<kOffset % kLanes>>(first[0], first[1]);
+#endif
   }
 }
 
@@ -60,19 +65,27 @@ struct EveryOther {
 // Folds all lanes with `combine`, and gives the result in every lane.
 template <int kDistance = kLanes / 2, class Combine>
 inline Vec across_lanes(Vec x, Combine combine) {
-  x = combine(x, shuffle<Slide<kDistance>>(x, x));
+  const Vec twice[] = {x, x};
+  x = combine(x, lanes_from<kDistance>(twice));
   if constexpr (kDistance > 1) x = across_lanes<kDistance / 2>(x, combine);
   return x;
 }
 
 // Lane i of the result is the sum of rows[i]'s lanes. The rows are overwritten.
-inline Vec sum_each(Vec* rows) {
+FEMCORE_INLINE Vec sum_each(Vec* rows) {
 #pragma GCC unroll 4
-  for (int count = kLanes / 2; count > 0; count /= 2) {
-#pragma GCC unroll 8
+  for (int i = 0; i < kLanes / 4; ++i) {
+    const Vec* four = rows + 4 * i;
+    const Vec a = shuffle<Unpack<1, 0>>(four[0], four[1]) + shuffle<Unpack<1, 1>>(four[0], four[1]);
+    const Vec b = shuffle<Unpack<1, 0>>(four[2], four[3]) + shuffle<Unpack<1, 1>>(four[2], four[3]);
+    rows[i] = shuffle<Unpack<2, 0>>(a, b) + shuffle<Unpack<2, 1>>(a, b);
+  }
+#pragma GCC unroll 2
+  for (int count = kLanes / 8; count > 0; count /= 2) {
+#pragma GCC unroll 2
     for (int i = 0; i < count; ++i) {
       const Vec a = rows[2 * i], b = rows[2 * i + 1];
-      rows[i] = shuffle<EveryOther<0>>(a, b) + shuffle<EveryOther<1>>(a, b);
+      rows[i] = shuffle<EveryOtherFour<0>>(a, b) + shuffle<EveryOtherFour<1>>(a, b);
     }
   }
   return rows[0];

@@ -108,8 +108,10 @@ def wav_chunks(file: IO[bytes], header: WavHeader, damage: Damage) -> Iterator[C
         while 0 < len(data) < wanted and (more := file.read(wanted - len(data))):
             data += more  # an unbuffered file may give less than it has
         if frames := len(data) // frame_bytes:
-            samples = np.frombuffer(data, dtype, frames * header.channels)
-            yield Chunk(samples.reshape(frames, header.channels).T, header.rate)
+            starts = range(0, frame_bytes, dtype.itemsize)
+            yield Chunk(
+                [np.ndarray(frames, dtype, data, at, (frame_bytes,)) for at in starts], header.rate
+            )
         if len(data) < wanted:
             damage.truncated = left is not None and not is_placeholder(header.length or 0)
             return

@@ -7,18 +7,13 @@ from typing import Any, NamedTuple, Self
 
 from femcore.audio import SAMPLE_RATE, AudioStream, Segment, Source
 from femcore.estimators.base import Estimate
-from femcore.features import FRAME_RATE
 from femcore.models.model import Model, ModelSource, load_model
-from femcore.scoring.choice import ALL_VOICES, describe_voice, is_open, open_choice, pick
-from femcore.scoring.cues import cue_fields
+from femcore.scoring.choice import ALL_VOICES, describe_voice, is_open, open_choice
 from femcore.scoring.evidence import Evidence, Inspector
+from femcore.scoring.figures import figure, figure_voices
 from femcore.scoring.voices import VoiceEvidence, VoiceStream, check_voices
 
 Turns = str | os.PathLike[str] | Iterable[Segment]
-Figures = dict[str, Any]
-"""The fields of a `Score`, by name."""
-
-_PERSONAL = "this model was calibrated for one client, so its scores hold for that voice alone"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -229,29 +224,6 @@ def conclude_voices(
     return Take(Score(**whole, voices=voices), evidence, [one for one, _ in each])
 
 
-def figure_voices(
-    found: list[VoiceEvidence], model: Model, name: str, voice: str | None = None
-) -> tuple[Figures, Evidence, list[tuple[VoiceEvidence, Figures]]]:
-    """As `conclude_voices`: the take's figures, their evidence, and each voice with its own."""
-    picked = pick(found, voice, name)
-    own = figure(picked.evidence, model, name)
-    each = [
-        (one, own if one is picked else figure(one.evidence, model, name))
-        for one in found
-        if one is picked or one.scorable
-    ]
-    whole: Figures = own | {"voice_count": len(each)}
-    if voice is not None:
-        whole["chosen_voice"] = voice if voice == ALL_VOICES else picked.name
-    elif len(each) > 1:
-        whole["warnings"] = [
-            *whole["warnings"],
-            f"there are {len(each)} voices, and the score is of {picked.name}, who speaks most; "
-            "choose another with --voice, or take them as one person with --voices 1",
-        ]
-    return whole, picked.evidence, each
-
-
 def require_choice(score: Score, name: object) -> None:
     """Raises NoSpeechError with the reason "choose_voice", if the score `needs_choice`."""
     if score.needs_choice:
@@ -261,22 +233,3 @@ def require_choice(score: Score, name: object) -> None:
 def conclude(evidence: Evidence, model: Model, name: str) -> Score:
     """The score of a take, or of several pooled. `name` starts the message of a refusal."""
     return Score(**figure(evidence, model, name))
-
-
-def figure(evidence: Evidence, model: Model, name: str) -> Figures:
-    """As `conclude`, for a caller that needs no `Score`."""
-    voiced_frames = evidence.pitch.frames
-    clipped_fraction = evidence.clipped_samples / max(evidence.samples, 1)
-    if refusal := evidence.screening.refusal(voiced_frames, name, clipped_fraction):
-        raise refusal
-    return {
-        **vars(model.estimator.estimate(evidence)),
-        **cue_fields(evidence.pitch, evidence.resonance),
-        "speech_seconds": evidence.speech_frames / FRAME_RATE,
-        "warnings": [
-            *evidence.audio_warnings,
-            *evidence.screening.warnings(voiced_frames, clipped_fraction),
-            *[_PERSONAL] * model.personal,
-        ],
-        "model_hash": model.hash,
-    }

@@ -68,4 +68,5 @@ def join_runs(runs: Runs, start: float) -> list[Span]:
             joined[-1][1] = max(last, joined[-1][1])
         else:
             joined.append([first, last])
-    return [(round(start + a / FRAME_RATE, 3), round(start + b / FRAME_RATE, 3)) for a, b in joined]
+    origin, step = round(1000 * start), 1000 // FRAME_RATE  # in milliseconds
+    return [((origin + step * a) / 1000, (origin + step * b) / 1000) for a, b in joined]

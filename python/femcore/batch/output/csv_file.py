@@ -159,4 +159,4 @@ def _is_torn_header(raw: bytes) -> bool:
 
 
 def _guarded(cells: Iterable[object]) -> list[object]:
-    return [as_text_cell(cell) if type(cell) is str else cell for cell in cells]
+    return [as_text_cell(cell) if type(cell) is str and cell else cell for cell in cells]

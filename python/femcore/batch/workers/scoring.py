@@ -2,9 +2,9 @@
 
 import io
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from femcore.audio import SAMPLE_RATE, Outcome, read_segments
 from femcore.batch.inputs.entries import Held, Member, one_line
@@ -17,9 +17,12 @@ from femcore.measures.columns import COLUMNS as MEASURES
 from femcore.models.model import Model
 from femcore.scoring.choice import ALL_VOICES, choose_evidence
 from femcore.scoring.evidence import Evidence
+from femcore.scoring.figures import Figures, figure, figure_voices
 from femcore.scoring.pooling import Pools
-from femcore.scoring.scores import Figures, Score, conclude_voices, figure, figure_voices
 from femcore.scoring.voices import VoiceEvidence, VoiceStream
+
+if TYPE_CHECKING:
+    from femcore.scoring.scores import Score
 
 _NO_TURNS = "no file of turns has this recording's name, so femcore looked for the voices itself"
 
@@ -43,6 +46,8 @@ def answer_chunk(
 
 
 def judge_pool(evidence: Evidence, model: Model, options: Options) -> Part:
+    from femcore.scoring.scores import Score
+
     seconds = evidence.samples / SAMPLE_RATE
     try:
         figures: Figures = figure(evidence, model, "") | {"voice_count": 1}
@@ -52,13 +57,21 @@ def judge_pool(evidence: Evidence, model: Model, options: Options) -> Part:
         return Part("no_speech", error.cause, error.reason, seconds)
 
 
-def _scored(found: Score | Figures, evidence: Evidence, seconds: float, options: Options) -> Part:
+def _conclusion(options: Options) -> Callable[..., tuple["Score | Figures", Evidence, object]]:
+    if options.scores_as_cells:
+        return figure_voices
+    from femcore.scoring.scores import conclude_voices
+
+    return conclude_voices
+
+
+def _scored(found: "Score | Figures", evidence: Evidence, seconds: float, options: Options) -> Part:
     cells: dict[str, Any] = {}
     if options.embed:
         from femcore.scoring.embeddings import embedding
 
         cells[EMBEDDING] = embedding(evidence, options.embed).astype("<f4").tobytes()
-    if isinstance(found, Score):
+    if not isinstance(found, dict):
         return Part("ok", seconds=seconds, score=found, cells=cells)
     found.pop("chosen_voice", None)  # not a column of ours, so it may be one of the user's
     found["warnings"] = "; ".join(found["warnings"])
@@ -161,8 +174,7 @@ class _Pass:
                 if self._task.pools is not None:
                     self._pools.add(self._task.pools[index], choose_evidence(found, voice, ""))
                     return [Part("ok")]
-                judge = figure_voices if self._options.scores_as_cells else conclude_voices
-                score, evidence, _ = judge(found, self._model, "", voice)
+                score, evidence, _ = _conclusion(self._options)(found, self._model, "", voice)
                 part = _scored(score, evidence, seconds, self._options)
             except NoSpeechError as error:
                 part = Part("no_speech", error.cause, error.reason, seconds)
