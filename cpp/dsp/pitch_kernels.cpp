@@ -10,6 +10,9 @@ namespace {
 constexpr float kOctaveCost = 0.03f;  // per octave up: the window already lowers long lags
 constexpr float kOddsWeight = 0.05f;  // per unit of the voicing network's log odds
 constexpr float kOddsBias = 0.2f;
+// Odds count only up to a limit. A trace of the rest decides between two frames that are both past
+// it, such as which gives way at a jump of an octave. Rounding would decide otherwise.
+constexpr float kSurestOdds = 8, kTieShare = 2e-4f;
 constexpr float kSwitchCost = 0.16f;  // between voiced and unvoiced
 constexpr float kJumpCost = 1.0f;     // per octave between frames ...
 constexpr float kFreeJump = 0.085f;   // ... beyond this many octaves
@@ -105,7 +108,8 @@ void price_states(const CandidateGroup& group, const GroupCues& cues, PathEnds* 
       best = min(best, costs[k]);
     }
     // Candidates compete by their peaks; the network alone weighs the best against no pitch at all.
-    const Vec odds = limited(voicing_odds(cues, first) + kOddsBias, -8, 8);
+    const Vec raw = voicing_odds(cues, first) + kOddsBias;
+    const Vec odds = limited(raw, -kSurestOdds, kSurestOdds) * (1 - kTieShare) + kTieShare * raw;
     fields[kUnvoiced] = Vec{};
     costs[kUnvoiced] =
         best + (load(group.strength[0] + first) > 0 ? kOddsWeight * odds : splat(-1));
@@ -168,7 +172,8 @@ void extend(const PathEnds& before, const CandidateGroup& group, const GroupCues
                           lesser(lesser(ways[4], ways[5]), lesser(ways[6], ways[7])));
     }
     __builtin_memcpy(end->cost, next, sizeof next);
-    __builtin_memcpy(costs, next, sizeof next);
+    for (int part = 0; part < kParts; ++part)
+      costs[part] = (States)((StateBits)next[part] & ~kStateBits);
   }
 }
 
