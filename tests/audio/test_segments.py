@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 
 from encoding import FORMATS, buzz, encode
-from femcore.audio import AudioStream, Outcome, Segment, read_audio, read_channels, read_segments
+from femcore.audio import (
+    AudioStream,
+    Outcome,
+    Segment,
+    as_floats,
+    join_samples,
+    read_audio,
+    read_channels,
+    read_segments,
+)
 
 ROWS = np.stack([buzz(45), np.clip(3 * buzz(45, f0=220, seed=1), -0.9, 0.9)])
 CUTS = [
@@ -102,3 +111,20 @@ def test_the_sides_join_the_mix_once_they_hold_different_sound(rate):
 def test_one_sound_on_two_channels_has_no_sides(right):
     stream = AudioStream(np.stack([ROWS[0], right]), sample_rate=16_000, sides=True)
     assert [block.ndim for block in stream] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_samples_left_in_16_bits_are_the_same_samples(channels):
+    file = io.BytesIO(encode(ROWS[:channels], 16_000, FORMATS["wav-16"]._replace(rate=16_000)))
+    cuts = CUTS if channels == 2 else [cut for cut in CUTS if not cut.get("channel")]
+    floats, outcomes = collect(file, cuts)
+    kept, same = collect(file, cuts, integers=True)
+    assert same == outcomes
+    assert {piece.dtype.name for pieces in floats for piece in pieces} == {"float32"}
+    assert "int16" in {piece.dtype.name for pieces in kept for piece in pieces}
+    for found, expected in zip(kept, floats, strict=True):
+        np.testing.assert_array_equal(as_floats(join_samples(found)), np.concatenate(expected))
+
+
+def test_pieces_of_both_kinds_join_on_one_scale():
+    assert join_samples([np.int16([-16_384]), np.float32([0.25])]).tolist() == [-0.5, 0.25]

@@ -13,7 +13,7 @@ import femcore
 from batches import cells, read_rows, write_table, write_wav
 from encoding import to_int16
 from femcore import load_model
-from femcore.audio import Segment
+from femcore.audio import Segment, read_audio
 from femcore.batch.options import Options
 from femcore.batch.output import columns
 from femcore.batch.workers import scoring
@@ -305,6 +305,22 @@ def test_measures_are_added_also_to_what_has_no_score(batch, takes):
     assert rows["vowel.wav"]["status"] == "no_speech"
     assert float(rows["vowel.wav"]["vowel_f0_mean_hz"]) == pytest.approx(160, abs=1)
     assert rows["silent.wav"]["measure_cautions"].startswith("not measured: ")
+
+
+@pytest.mark.parametrize("model", ["default", "paper"])
+def test_a_16_bit_file_with_hum_gets_the_score_of_its_floats(batch, voices, model):
+    voice = np.resize(voices["john"], 23 * 16_000)
+    hum = 0.03 * np.sin(2 * np.pi * 150 * np.arange(len(voice)) / 16_000)
+    write_wav("hum.wav", 0.5 * voice / np.abs(voice).max() + hum)
+    batch("hum.wav", "--model", model)
+    expected = femcore.score(read_audio("hum.wav"), sample_rate=16_000, model=model)
+    assert float(read_rows()[0]["femininity"]) == expected.femininity
+
+
+def test_a_column_named_like_a_field_that_we_do_not_write_stays_the_users(batch, takes):
+    Path("table.csv").write_text(f"path,voice,chosen_voice\n{takes('a.wav')[0]},A,mine\n")
+    batch("table.csv")
+    assert [(row["status"], row["chosen_voice"]) for row in read_rows()] == [("ok", "mine")]
 
 
 def test_a_chunk_gets_the_answers_of_its_tasks_until_its_time_is_up(takes):

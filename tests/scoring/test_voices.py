@@ -59,7 +59,8 @@ def test_each_voice_scores_as_alone_and_the_most_spoken_is_given(talk, alone):
     assert (found.femininity, found.voice_count) == (found.voices[0].femininity, 2)
     assert "2 voices" in found.warnings[-1] and not found.voices[0].warnings
     np.testing.assert_allclose(found.voices[1].turns, [(6, 12), (21, 27)], atol=0.5)
-    assert femcore.Score.from_dict(json.loads(json.dumps(found.to_dict()))).voices == found.voices
+    saved = json.loads(json.dumps(found.to_dict()))["voices"]
+    assert [(one["name"], one["femininity"]) for one in saved] == [("A", alone[0]), ("B", alone[1])]
 
 
 def test_a_voice_is_chosen_by_name(talk):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from femcore.audio import SAMPLE_RATE, AudioStream, Segment, Source
 from femcore.estimators.base import Estimate
@@ -55,16 +55,6 @@ class Score(Estimate):
         """Every field, as plain values that JSON can hold."""
         voices = [voice.to_dict() for voice in self.voices]
         return {**vars(self), "warnings": list(self.warnings), "voices": voices}
-
-    @classmethod
-    def from_dict(cls, values: dict[str, Any]) -> Self:
-        """The reverse of `to_dict`."""
-        voices = [
-            Voice(**one | {"turns": [tuple(turn) for turn in one["turns"]]})
-            for one in values.get("voices", ())
-        ]
-        merged: dict[str, Any] = values | {"voices": voices}
-        return cls(**merged)
 
     def to_text(self) -> str:
         """The score as the command prints it."""
