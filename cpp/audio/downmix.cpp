@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/aligned.hpp"
+#include "simd/range_kernels.hpp"
 
 namespace femcore {
 namespace {
@@ -35,10 +36,9 @@ constexpr int kOpenMargin = 3;    // sections before and after a copy's own soun
 constexpr double kTalkerRememberedSeconds = 10;
 constexpr double kFadeSeconds = 0.002;
 
-float quantile(std::vector<float> values, double share) {
-  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * (values.size() - 1));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
+float quantile(const std::vector<float>& values, double share) {
+  const auto rank = static_cast<std::size_t>(share * (values.size() - 1));
+  return range_kernels().ranked(values.data(), values.size(), rank);
 }
 
 bool any(const std::vector<bool>& flags) {
@@ -121,7 +121,7 @@ float power_ratio(const SurveyedChannel& channel, const SurveyedChannel& lead, d
     const float power = lead.sections[t].power;
     if (power >= loud && power > 0) ratios.push_back(channel.sections[t].power / power);
   }
-  return quantile(std::move(ratios), share);
+  return quantile(ratios, share);
 }
 
 // The sections in and around which a copy is louder than the lead, its echo and noise explain.
@@ -180,7 +180,7 @@ std::size_t Downmix::choose_lead(const Survey& survey,
 }
 
 std::size_t Downmix::mix(const Survey& survey, const std::vector<std::size_t>& clipped,
-                         float* out) {
+                         Resampler& out) {
   const std::size_t count = survey.channels.size();
   lead_ = choose_lead(survey, clipped);
   const SurveyedChannel& lead = survey.channels[lead_];
@@ -206,6 +206,7 @@ std::size_t Downmix::mix(const Survey& survey, const std::vector<std::size_t>& c
   const std::size_t fade_frames = std::lround(kFadeSeconds * survey.rate);
   AlignedVector<float> spare(survey.section_frames), faded(fade_frames);
   std::vector<float> weights(count);
+  out.expect(survey.frames);
   for (std::size_t t = 0; t < survey.section_count(); ++t) {
     float stood_in_for = 0;
     for (std::size_t c = 0; c < count; ++c) {
@@ -218,12 +219,13 @@ std::size_t Downmix::mix(const Survey& survey, const std::vector<std::size_t>& c
     }
     weights[lead_] = (1 + stood_in_for) / count;
     const std::size_t first = t * survey.section_frames;
-    blend(survey, weights, first, survey.frames_in(t), out + first, spare.data());
+    float* mixed = out.extend(survey.frames_in(t));
+    blend(survey, weights, first, survey.frames_in(t), mixed, spare.data());
     if (weights_.size() == count && weights_ != weights) {
       const std::size_t fade = std::min(fade_frames, survey.frames_in(t));
       blend(survey, weights_, first, fade, faded.data(), spare.data());
       for (std::size_t i = 0; i < fade; ++i) {
-        out[first + i] = faded[i] + (out[first + i] - faded[i]) * (i + 1) / fade;
+        mixed[i] = faded[i] + (mixed[i] - faded[i]) * (i + 1) / fade;
       }
     }
     weights_ = weights;

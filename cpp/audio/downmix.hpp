@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "audio/resampler.hpp"
 #include "audio/survey.hpp"
 
 namespace femcore {
@@ -18,7 +19,7 @@ class Downmix {
  public:
   // Writes survey.frames samples, which carry on from the last call's. `clipped` counts each
   // channel's clipped samples. Returns the most clipped of the channels that were used.
-  std::size_t mix(const Survey& survey, const std::vector<std::size_t>& clipped, float* out);
+  std::size_t mix(const Survey& survey, const std::vector<std::size_t>& clipped, Resampler& out);
 
  private:
   std::size_t choose_lead(const Survey& survey, const std::vector<std::size_t>& clipped) const;

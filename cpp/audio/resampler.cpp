@@ -7,6 +7,16 @@
 #include "audio/audio_kernels.hpp"
 
 namespace femcore {
+namespace {
+
+constexpr std::size_t kInputsAtOnce = 4096;
+
+float* lengthen(Resampler::Buffer& buffer, std::size_t count) {
+  buffer.resize(buffer.size() + count);
+  return buffer.data() + buffer.size() - count;
+}
+
+}  // namespace
 
 HalvingFilter::HalvingFilter(const float* taps, std::size_t count) : taps_(taps, taps + count) {
   taps_.resize(kHalvingTaps);
@@ -46,42 +56,48 @@ void PolyphaseFilter::run(const float* in, float* out) const {
   }
 }
 
-Resampler::Resampler(std::shared_ptr<const ResamplingFilter> filter)
-    : filter_(std::move(filter)), held_(filter_->lead_in) {}
-
-std::size_t Resampler::ready_after(std::size_t count, bool last) const {
-  const ResamplingFilter& filter = *filter_;
-  const std::size_t available = held_.size() + count;
-  if (last) {
-    return ((available - filter.lead_in) * filter.outputs + filter.inputs / 2) / filter.inputs;
-  }
-  if (available < filter.reach) return 0;
-  return ((available - filter.reach) / filter.inputs + 1) * filter.outputs;
+Resampler::Resampler(std::vector<std::shared_ptr<const ResamplingFilter>> filters)
+    : filters_(std::move(filters)) {
+  for (const auto& filter : filters_) buffers_.emplace_back(filter->lead_in, 0.0f);
+  buffers_.emplace_back();
 }
 
-void Resampler::push(const float* samples, std::size_t count, bool last, float* out) {
-  const ResamplingFilter& filter = *filter_;
-  const std::size_t ready = ready_after(count, last);
-  // Only a batch that straddles an end of `samples` is read from a copy.
-  const std::size_t before = held_.size(), end = before + count;
-  const auto copy = [&](std::size_t first, std::size_t stop) {
-    std::vector<float> part(stop - first);
-    if (first < before) std::copy_n(&held_[first], std::min(stop, before) - first, part.data());
-    const std::size_t from = std::max(first, before), to = std::min(stop, end);
-    if (from < to) std::copy_n(samples + (from - before), to - from, &part[from - first]);
-    return part;
-  };
-  std::size_t first = 0;
-  for (std::size_t done = 0; done < ready; done += filter.outputs, first += filter.inputs) {
-    if (first >= before && first + filter.reach <= end && done + filter.outputs <= ready) {
-      filter.run(samples + (first - before), out + done);
+void Resampler::expect(std::size_t count) {
+  for (std::size_t i = 0; i < filters_.size(); ++i) {
+    count = (count + buffers_[i].size()) / filters_[i]->inputs * filters_[i]->outputs;
+  }
+  buffers_.back().reserve(buffers_.back().size() + count);
+}
+
+float* Resampler::extend(std::size_t count) {
+  if (buffers_[0].size() >= kInputsAtOnce) run_filters(false);
+  return lengthen(buffers_[0], count);
+}
+
+Resampler::Buffer Resampler::take(bool last) {
+  run_filters(last);
+  return std::exchange(buffers_.back(), {});
+}
+
+void Resampler::run_filters(bool last) {
+  for (std::size_t i = 0; i < filters_.size(); ++i) {
+    const ResamplingFilter& filter = *filters_[i];
+    Buffer &in = buffers_[i], &out = buffers_[i + 1];
+    const std::size_t rest =
+        ((in.size() - filter.lead_in) * filter.outputs + filter.inputs / 2) / filter.inputs;
+    const std::size_t whole = out.size() + rest;
+    if (last) in.resize(in.size() + filter.reach, 0.0f);
+    std::size_t first = 0;
+    for (; first + filter.reach <= in.size(); first += filter.inputs) {
+      filter.run(&in[first], lengthen(out, filter.outputs));
+    }
+    if (last) {
+      out.resize(whole);
+      in.assign(filter.lead_in, 0.0f);
     } else {
-      std::vector<float> batch(filter.outputs);
-      filter.run(copy(first, first + filter.reach).data(), batch.data());
-      std::copy_n(batch.data(), std::min(filter.outputs, ready - done), out + done);
+      in.erase(in.begin(), in.begin() + first);
     }
   }
-  held_ = last ? std::vector<float>(filter.lead_in) : copy(first, end);
 }
 
 }  // namespace femcore

@@ -45,18 +45,27 @@ class PolyphaseFilter : public ResamplingFilter {
   AlignedVector<float> taps_;        // (vectors, span, lanes)
 };
 
-// How the input is cut into pushes changes no output.
+// A chain of filters, which may be empty. Input is written into it a piece at a time and filtered
+// while it is in the cache. How it is cut changes no output.
 class Resampler {
  public:
-  explicit Resampler(std::shared_ptr<const ResamplingFilter> filter);
+  using Buffer = AlignedUnsetVector<float>;
 
-  // How many outputs `push` will write.
-  std::size_t ready_after(std::size_t count, bool last) const;
-  void push(const float* samples, std::size_t count, bool last, float* out);
+  explicit Resampler(std::vector<std::shared_ptr<const ResamplingFilter>> filters);
+
+  // Says how many inputs will come before the next `take`, so that the output need not move.
+  void expect(std::size_t count);
+  // Room for the next inputs, which the caller fills before any other call.
+  float* extend(std::size_t count);
+  // The outputs that are ready, or with `last` all that remain.
+  Buffer take(bool last);
 
  private:
-  std::shared_ptr<const ResamplingFilter> filter_;
-  std::vector<float> held_;  // from the first input that the next batch reads
+  void run_filters(bool last);
+
+  std::vector<std::shared_ptr<const ResamplingFilter>> filters_;
+  // Each filter's input, from the first that its next batch reads, and then the output.
+  std::vector<Buffer> buffers_;
 };
 
 }  // namespace femcore

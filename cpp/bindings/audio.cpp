@@ -1,3 +1,5 @@
+#include <pybind11/stl.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -57,11 +59,20 @@ struct SurveyedChunk {
   bool valid = true;
 };
 
-Array<float> channel_samples(const SurveyedChunk& chunk, std::size_t index) {
-  const StoredSamples stored = chunk.channel(index).samples;
-  Array<float> samples(chunk.survey->frames);
-  audio_kernels().convert(stored, 0, chunk.survey->frames, 1, 0, samples.mutable_data());
-  return samples;
+// A channel that the chunk lacks is silent.
+void write_channel(const SurveyedChunk& chunk, std::size_t index, Resampler& out) {
+  const Survey& survey = *chunk.survey;
+  out.expect(survey.frames);
+  for (std::size_t t = 0; t < survey.section_count(); ++t) {
+    const std::size_t count = survey.frames_in(t);
+    float* room = out.extend(count);
+    if (index < survey.channels.size()) {
+      audio_kernels().convert(chunk.channel(index).samples, t * survey.section_frames, count, 1, 0,
+                              room);
+    } else {
+      std::fill_n(room, count, 0.0f);
+    }
+  }
 }
 
 Array<double> channel_runs(const SurveyedChunk& chunk, std::size_t index) {
@@ -73,13 +84,11 @@ Array<double> channel_runs(const SurveyedChunk& chunk, std::size_t index) {
   return to_array(bounds, {static_cast<py::ssize_t>(bounds.size() / 2), 2});
 }
 
-std::pair<Array<float>, std::size_t> mix(Downmix& downmix, const SurveyedChunk& chunk) {
+std::size_t mix(Downmix& downmix, const SurveyedChunk& chunk, Resampler& out) {
   require(chunk.valid, "the samples must be within the limit");
   std::vector<std::size_t> clipped;
   for (const std::vector<Run>& runs : chunk.runs) clipped.push_back(total_length(runs));
-  Array<float> mixed(chunk.survey->frames);
-  const std::size_t worst = downmix.mix(*chunk.survey, clipped, mixed.mutable_data());
-  return {mixed, worst};
+  return downmix.mix(*chunk.survey, clipped, out);
 }
 
 std::shared_ptr<ResamplingFilter> halving_filter(const Array<float>& taps) {
@@ -96,11 +105,14 @@ std::shared_ptr<ResamplingFilter> polyphase_filter(const Array<float>& phases, p
   return std::make_shared<PolyphaseFilter>(phases.data(), up, down, length);
 }
 
-Array<float> resample(Resampler& resampler, const Array<float>& samples, bool last) {
-  check_shape(samples, "samples", {kAnySize});
-  Array<float> resampled(resampler.ready_after(samples.size(), last));
-  resampler.push(samples.data(), samples.size(), last, resampled.mutable_data());
-  return resampled;
+Resampler make_resampler(const std::vector<std::shared_ptr<ResamplingFilter>>& filters) {
+  for (const auto& filter : filters) require(filter != nullptr, "a filter must not be None");
+  return Resampler({filters.begin(), filters.end()});
+}
+
+Array<float> take(Resampler& resampler, bool last) {
+  const Lender samples(resampler.take(last));
+  return samples.column(*samples);
 }
 
 }  // namespace
@@ -123,15 +135,15 @@ void bind_audio(py::module_& module) {
             return chunk.channel(index).whole.high - chunk.channel(index).whole.low;
           },
           "channel"_a)
-      .def("samples", &channel_samples, "channel"_a)
+      .def("write", &write_channel, "channel"_a, "out"_a)
       .def("clipped_runs", &channel_runs, "channel"_a);
-  py::class_<Downmix>(module, "Downmix").def(py::init<>()).def("mix", &mix, "survey"_a);
+  py::class_<Downmix>(module, "Downmix").def(py::init<>()).def("mix", &mix, "survey"_a, "out"_a);
   py::class_<ResamplingFilter, std::shared_ptr<ResamplingFilter>>(module, "ResamplingFilter")
       .def_static("halving", &halving_filter, "taps"_a)
       .def_static("polyphase", &polyphase_filter, "phases"_a, "down"_a);
   py::class_<Resampler>(module, "Resampler")
-      .def(py::init<std::shared_ptr<ResamplingFilter>>(), "filter"_a.none(false))
-      .def("resample_chunk", &resample, "samples"_a, "last"_a = false);
+      .def(py::init(&make_resampler), "filters"_a)
+      .def("take", &take, "last"_a = false);
 }
 
 }  // namespace femcore::bindings

@@ -114,6 +114,7 @@ class Lender {
       : held_(new Result(std::move(result))),
         owner_(held_, [](void* held) { delete static_cast<Result*>(held); }) {}
 
+  const Result& operator*() const { return *held_; }
   const Result* operator->() const { return held_; }
 
   template <class T, class Allocator>

@@ -10,8 +10,11 @@ RATES = [22_050, 24_000, 32_000, 44_100, 48_000, 88_200, 96_000, 192_000]
 
 def resample(samples, rate, pieces=1):
     resampler = Resampler(16_000)
-    parts = [resampler.push(part, rate) for part in np.array_split(np.float32(samples), pieces)]
-    return np.concatenate([piece for part in [*parts, resampler.flush()] for piece in part])
+    parts = resampler.tune(rate)
+    for part in filter(len, np.array_split(np.float32(samples), pieces)):
+        Chunk([part], rate).survey().write(0, resampler.inlet())
+        parts.append(resampler.take())
+    return np.concatenate(parts + resampler.flush())
 
 
 def tone(hz, rate):
@@ -48,7 +51,9 @@ def test_every_layout_is_converted_exactly(dtype, channels, frames):
     chunk = Chunk(unaligned.reshape(frames, channels).T, 16_000)
     scale = 1 if dtype == "f4" else 2.0 ** (1 - 8 * chunk.samples.itemsize)
     for channel, row in enumerate(np.float32(chunk.samples * scale)):
-        np.testing.assert_array_equal(chunk.survey().samples(channel), row)
+        out = _core.Resampler([])
+        chunk.survey().write(channel, out)
+        np.testing.assert_array_equal(out.take(), row)
         assert chunk.survey().swing(channel) == np.ptp(row)
 
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <memory>
 
@@ -23,18 +24,18 @@ void check_downmix() {
   const Survey survey(
       {{&bytes[0], 6, kFrames, Encoding::kInt24}, {&bytes[3], 6, kFrames, Encoding::kInt24}},
       kFrames, 16000);
-  std::vector<float> mixed(kFrames);
-  Downmix().mix(survey, {0, 0}, mixed.data());
-  expect_near("mix of spaced microphones", as<double>(mixed), left, 5e-3);
+  Resampler out({});
+  Downmix().mix(survey, {0, 0}, out);
+  expect_near("mix of spaced microphones", as<double>(out.take(true)), left, 5e-3);
 }
 
 // Against the sum that defines a polyphase filter.
 void check_filter(const char* what, std::shared_ptr<ResamplingFilter> filter,
                   const std::vector<float>& phases, long up, long down) {
   const std::vector<float> samples = as<float>(random_values(5000, -1, 1));
-  Resampler resampler(filter);
-  std::vector<float> found(resampler.ready_after(samples.size(), true));
-  resampler.push(samples.data(), samples.size(), true, found.data());
+  Resampler resampler({filter});
+  std::copy(samples.begin(), samples.end(), resampler.extend(samples.size()));
+  const Resampler::Buffer found = resampler.take(true);
   std::vector<double> expected(samples.size() * up / down);
   const long length = phases.size() / up, count = samples.size();
   for (std::size_t j = 0; j < expected.size(); ++j) {

@@ -11,8 +11,8 @@ void expect_near(const char* what, const std::vector<double>& found,
 // Seeded, and uniform in low..high.
 std::vector<double> random_values(std::size_t count, double low, double high);
 
-template <class To, class From>
-std::vector<To> as(const std::vector<From>& values) {
+template <class To, class Values>
+std::vector<To> as(const Values& values) {
   return std::vector<To>(values.begin(), values.end());
 }
 

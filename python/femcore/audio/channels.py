@@ -160,19 +160,20 @@ class _Lane:
         self._spans = _NO_SPANS
 
     def push(self, chunk: Chunk, survey: _core.Survey, seconds: float) -> None:
-        channel, rows = self._channel or 0, chunk.rows
-        if channel >= len(rows):
-            mono = np.zeros(len(rows[0]), np.float32)
-        elif self._channel is None and len(rows) > 1:
+        channel, rows, resampler = self._channel or 0, chunk.rows, self._resampler
+        self.queue(resampler.tune(chunk.rate))
+        as_stored = self._integers and chunk.rate == self._rate and rows[0].dtype == np.int16
+        if self._channel is None and len(rows) > 1:
             self._downmix = self._downmix or _core.Downmix()
-            mono, channel = self._downmix.mix(survey)
-        elif self._integers and chunk.rate == self._rate and rows[0].dtype == np.int16:
-            mono = rows[channel]
+            channel = self._downmix.mix(survey, resampler.inlet())
+            self.queue([resampler.take()])
+        elif as_stored and channel < len(rows):
+            self.queue([rows[channel]])
         else:
-            mono = survey.samples(channel)
+            survey.write(channel, resampler.inlet())
+            self.queue([resampler.take()])
         if channel < len(rows) and len(runs := survey.clipped_runs(channel)):
             self._spans = np.concatenate([self._spans, (seconds + runs / chunk.rate) * self._rate])
-        self.queue(self._resampler.push(mono, chunk.rate))
 
     def flush(self) -> None:
         self.queue(self._resampler.flush())

@@ -22,7 +22,8 @@ _FREE_SILENCE_SECONDS = 600
 _LEAST_VIDEO_BYTES_PER_SECOND = 100
 _SILENT_SWING = 0.002  # peaks at −60 dB
 _MOST_COPIED_BYTES = 2**24
-_RUN_FRAMES = 16
+# A run of frames stays in the cache until it is gathered.
+_MOST_RUN_FRAMES, _MOST_RUN_SAMPLES = 16, 2**14
 _LONGEST_MP3_FRAME = 1441  # bytes
 
 _WITH_EXACT_STAMPS = ("flac", "flv", "matroska", "mov", "mpeg", "mpegts", "nut", "ogg")
@@ -146,6 +147,7 @@ class _Decoder:
         tag_left = 0  # bytes: joined MP3 files have tags between their frames, pictures included
         mp3 = self._mp3
         run: Run = []
+        full = _MOST_RUN_FRAMES
         try:
             for packet in self._container.demux(self._track):
                 feed.unproductive_bytes = 0
@@ -170,7 +172,8 @@ class _Decoder:
                     continue
                 if skips_zeros and packet.size and not memoryview(packet)[0]:
                     failed.append((packet.size - len(bytes(packet).lstrip(b"\0")), 0))
-                if run and (failed or len(run) >= _RUN_FRAMES):
+                if run and (failed or len(run) >= full):
+                    full = min(_MOST_RUN_FRAMES, _MOST_RUN_SAMPLES // (run[0].samples or 1))
                     yield run
                     run = []
                 if failed:

@@ -26,34 +26,36 @@ class Resampler:
 
     def __init__(self, target: float) -> None:
         self._target = self._rate = target
-        self._stages: list[Any] = []
+        self._inlet: _core.Resampler | None = None
+        self._soxr: Any = None
 
-    def push(self, samples: Floats, rate: float) -> list[Floats]:
-        """The output that is ready, in pieces."""
-        if rate == self._rate == self._target:
-            return [samples]
-        pieces = []
-        if rate != self._rate:
-            pieces = self.flush()
-            self._rate = rate
-            if self._target == SAMPLE_RATE and (filters := _filters(rate)):
-                self._stages = [_core.Resampler(one) for one in filters]
-            elif rate != self._target:
+    def tune(self, rate: float) -> list[Floats]:
+        """Readies it for input at this rate. Returns what another rate had held back."""
+        held = [] if rate == self._rate else self.flush()
+        self._rate = rate
+        return held
+
+    def inlet(self) -> _core.Resampler:
+        """Where the core writes the input."""
+        if not self._inlet:
+            filters = _filters(self._rate) if self._target == SAMPLE_RATE else []
+            self._inlet = _core.Resampler(filters)
+            if not filters and self._rate != self._target:
                 import soxr
 
-                self._stages = [soxr.ResampleStream(rate, self._target, 1, quality="HQ")]
-        return [*pieces, self._run(samples, last=False)]
+                self._soxr = soxr.ResampleStream(self._rate, self._target, 1, quality="HQ")
+        return self._inlet
+
+    def take(self, *, last: bool = False) -> Floats:
+        """The output that is ready."""
+        samples = self.inlet().take(last)
+        return self._soxr.resample_chunk(samples, last) if self._soxr else samples
 
     def flush(self) -> list[Floats]:
         """The output that was held back."""
-        held = [self._run(np.empty(0, np.float32), last=True)] if self._stages else []
-        self._stages, self._rate = [], self._target
+        held = [self.take(last=True)] if self._inlet and self._rate != self._target else []
+        self._inlet = self._soxr = None
         return held
-
-    def _run(self, samples: Floats, *, last: bool) -> Floats:
-        for stage in self._stages:
-            samples = stage.resample_chunk(samples, last)
-        return samples
 
 
 @lru_cache(16)
