@@ -1,8 +1,8 @@
 """Measures every speed target beside its peer, and prints the results as Markdown. Linux only.
 
 Run it alone on the machine. Commands are timed whole, by the wall clock, and pinned to one core
-unless the row says two. Fits are timed in CPU seconds on one thread. Ours and the peers take turns,
-and each one's best round counts.
+unless the row says two. Ours and the peers take turns, and the mean of the rounds counts. Fits are
+timed in CPU seconds on one thread, and the best round counts.
 """
 
 import argparse
@@ -27,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", nargs="+", choices=NAMES, default=NAMES, metavar="NAME", help=", ".join(NAMES))
     add("--keep", type=Path, metavar="FOLDER", help="keep the corpora for reuse")
     add("--files", type=int, default=FULL_SIZE, help="fewer, for a smoke test")
-    add("--rounds", type=int, default=2)
+    add("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     if "kaldi" in arguments.only and not kaldi.is_installed(arguments.kaldi):
         parser.error("kaldi needs Kaldi: micromamba install -c conda-forge 'kaldi=*=cpu*'")

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean
 
 import psutil
 
@@ -82,9 +83,12 @@ class Commands:
         return sum(peaks.values()) / 1e6
 
     def race(self, *contestants: Callable[[], float], rounds: int | None = None) -> list[float]:
-        """Each one's least time, over rounds in which they take turns."""
+        """Each one's mean time, over rounds in which they take turns.
+
+        On a shared machine, a ratio of best times mostly says who met a quiet moment.
+        """
         times = [[run() for run in contestants] for _ in range(rounds or self.rounds)]
-        return [min(column) for column in zip(*times, strict=True)]
+        return [fmean(column) for column in zip(*times, strict=True)]
 
     def _batch(self, source: Path, python: str | Path, jobs: int) -> Command:
         self._output.unlink(missing_ok=True)

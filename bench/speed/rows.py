@@ -46,7 +46,7 @@ class Bench:
             return ""
         stages = next(iter(columns.values()))
         rows = [[stage, *(f"{one[stage]:.1f}" for one in columns.values())] for stage in stages]
-        speeds = [f"{60_000 / one['total']:,.0f}" for one in columns.values()]
+        speeds = [f"{60_000 / one['whole command']:,.0f}" for one in columns.values()]
         return table(["ms per minute of audio", *columns], [*rows, ["× real time", *speeds]])
 
     def _stages(self, corpus: Corpus, total: float) -> dict[str, float]:
@@ -55,7 +55,7 @@ class Bench:
             finish(self._commands.start(command, environment=KEEP_MEMORY | ONE_THREAD))
         )
         total *= 60_000 / corpus.seconds
-        return stages | {"start-up and the rest": total - sum(stages.values()), "total": total}
+        return stages | {"whole command": total}
 
     def _batch(self, corpus: Corpus, **options) -> Callable[[], float]:
         return partial(self._commands.time_batch, corpus, **options)
