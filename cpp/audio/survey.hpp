@@ -16,7 +16,8 @@ struct SurveyedChannel {
   Levels whole;  // Its power is that of the loudest section.
 };
 
-// Borrows the samples. There is at least one channel, and one frame.
+// Borrows the samples. There is at least one channel, and one frame. A channel on its own may have
+// only `low` and `high`.
 struct Survey {
   Survey(const std::vector<StoredSamples>& samples, std::size_t frames, double rate);
 

@@ -13,8 +13,7 @@ struct ScreeningKernels {
   // From levels[count][kPassageBands] to bands[kWideBands][count], in dB. Each runs from some mel
   // band to the top, so that a glide's harmonics seldom leave it.
   void (*widen_bands)(const float* levels, std::ptrdiff_t count, float* bands);
-  // Replaces each of `count` values with the mean of `width` values that start at it, `stride`
-  // apart.
+  // Replaces each of `count` values with the mean of `width` values from it on, `stride` apart.
   void (*average_ahead)(float* values, std::ptrdiff_t count, int width, int stride);
 };
 

@@ -10,8 +10,7 @@ namespace femcore {
 inline constexpr int kDimensions = 32;
 
 struct DirectionKernels {
-  // out[t] is the dot product of rows[t] and others[t * other_step]. `out` has room for whole
-  // vectors.
+  // out[t] is the dot product of rows[t] and others[t * other_step], written in whole vectors.
   void (*dots)(const float* rows, std::size_t count, const float* others, int other_step,
                float* out);
   // Adds each row times its weight to `total`.

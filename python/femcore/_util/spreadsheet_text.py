@@ -13,7 +13,7 @@ def _needs_guard(text: str) -> bool:
 
 def as_text_cell(text: str) -> str:
     """Put an apostrophe before text that starts like a formula. `-2.5` stays a number."""
-    return text if text[:1].isalnum() or not (text and _needs_guard(text)) else "'" + text
+    return "'" + text if not text[:1].isalnum() and _needs_guard(text) else text
 
 
 def from_text_cell(cell: str) -> str:
