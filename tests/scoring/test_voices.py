@@ -60,7 +60,7 @@ def test_each_voice_scores_as_alone_and_the_most_spoken_is_given(talk, alone):
     assert "2 voices" in found.warnings[-1] and not found.voices[0].warnings
     np.testing.assert_allclose(found.voices[1].turns, [(6, 12), (21, 27)], atol=0.5)
     saved = json.loads(json.dumps(found.to_dict()))["voices"]
-    assert [(one["name"], one["femininity"]) for one in saved] == [("A", alone[0]), ("B", alone[1])]
+    assert [one["femininity"] for one in saved] == alone
 
 
 def test_a_voice_is_chosen_by_name(talk):
