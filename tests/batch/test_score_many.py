@@ -141,6 +141,15 @@ def test_one_recording_in_memory_is_told_from_a_collection(takes, threads):
         list(femcore.score_many([samples], executor=threads))
 
 
+def test_a_binary_file_that_is_cut_short_says_so(takes, threads):
+    content = Path(*takes("a.wav")).read_bytes()
+    files = [io.BytesIO(content[:size]) for size in (30, len(content) * 3 // 4, None)]
+    in_header, in_samples, whole = femcore.score_many(files, executor=threads)
+    assert in_header.status == "unreadable" and "WAV header" in in_header.message
+    assert any("truncated" in warning for warning in in_samples.score.warnings)
+    assert whole.score == femcore.score("a.wav")
+
+
 def test_few_large_arrays_wait_in_memory(threads, monkeypatch):
     monkeypatch.setattr("femcore.batch.workers.dispatch._MOST_HELD_BYTES", 1000)
     drawn = count()
