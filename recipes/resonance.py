@@ -16,6 +16,7 @@ from paper import tuning_speakers
 from resonance_network import HZ, TERMS, Copy, fit
 
 import femcore
+from femcore._core import Passage
 from femcore._util import records
 from femcore.audio import read_audio
 from femcore.features import find_speech
@@ -23,8 +24,9 @@ from femcore.features.degradations.channels import random_channel
 from femcore.features.degradations.shifts import Vocoder, overlap_added, resampled
 from femcore.features.envelope import CORE_BANDS, EnvelopeSettings, band_centres
 from femcore.features.resonance import BUNDLED_METER, KIND, ResonanceMeter
-from femcore.features.syllables import Variation
+from femcore.features.variation import Variation
 from femcore.features.warping import band_settings, warped_basis
+from femcore.scorer import core_model
 
 TYPICAL_SHIFT = {"F": 0.08, "M": -0.08}
 LEAST_FRAMES = 150
@@ -93,7 +95,9 @@ def centred(layers, takes):
     meter = ResonanceMeter(SETTINGS, layers, Variation(0, 0, 0))
     recorded = takes[takes.source != "restored"]
     speeches = (speech_of(read_audio(path)) for path in recorded.path)
-    shifts = pd.Series([meter.analyse(one)(one.voiced).shift for one in speeches], recorded.sex)
+    model = core_model(FRONT_END, meter.core, screened=False)
+    takes = (Passage(model, one.frames).evidence() for one in speeches)
+    shifts = pd.Series([take.resonance_shift for take in takes], recorded.sex)
     layers[-1][-1, 0] -= shifts.groupby(level=0).median().mean()
     return ResonanceMeter(SETTINGS, layers, meter.variation)
 

@@ -14,11 +14,12 @@ import pandas as pd
 from screening_network import fit
 from screening_sounds.library import Library
 
+from femcore._core import screening_cues
 from femcore.audio import SAMPLE_RATE, read_audio
-from femcore.features import FrontEnd, find_speech, read_passages
+from femcore.features import Frames, FrontEnd, find_speech
 from femcore.features.frames import BANDS
-from femcore.features.reference import analyse, define_filters
-from femcore.screening.network import BUNDLED_FILE, SOUNDS, describe, encode
+from femcore.features.reference import define_filters
+from femcore.screening.network import BUNDLED_FILE, SOUNDS, encode
 
 SEED = 0
 EXAMPLES_PER_SHARE = 100
@@ -46,10 +47,9 @@ def passages(share, make):
     front_end = FrontEnd("native", *define_filters())
     for number in range(int(share * EXAMPLES_PER_SHARE)):
         samples = make()
-        if number % 12 == 0 and len(samples) < 10 * SAMPLE_RATE:
-            yield analyse(samples, front_end.window, front_end.filterbank)
-        else:
-            yield next(read_passages([samples], front_end))
+        slowly = number % 12 == 0 and len(samples) < 10 * SAMPLE_RATE
+        own = replace(front_end, kind="reference") if slowly else front_end
+        yield own.stream().push(samples, last=True)
 
 
 def varied(rng, frames):
@@ -58,7 +58,7 @@ def varied(rng, frames):
     if kept >= 100 and len(frames) < 900:
         frames = frames[rng.integers(len(frames) - kept + 1) :][:kept]
     curve = np.interp(np.arange(BANDS), np.linspace(0, BANDS - 1, 7), rng.normal(0, 3, 7))
-    return replace(frames, levels=frames.levels + curve.astype(np.float32))
+    return Frames(frames.index, frames.levels + curve, frames.power, frames.f0, frames.periodicity)
 
 
 def train(labelled):
@@ -69,7 +69,7 @@ def train(labelled):
             speech = find_speech(version)
             judged = sound == "whisper" or speech.voiced.sum() >= LEAST_VOICED_FRAMES
             if judged or sound == "other":
-                (cues,) = describe(speech, SAMPLED_FRAMES)
+                cues = screening_cues(speech, SAMPLED_FRAMES)
                 examples.append((cues, SOUNDS.index(sound), 1 if judged else 0.3))
     return fit(*map(np.array, zip(*examples, strict=True)), rng, epochs=30)
 

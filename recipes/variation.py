@@ -2,7 +2,8 @@
 
 Usage: python recipes/variation.py DATA_FOLDER, and then recipes/default.py.
 
-It writes the resonance meter's variation, and prints the two constants of scoring/cues.py.
+It writes the resonance meter's variation, and prints that of the pitch for cpp/scorer/figures.cpp,
+and that of matched takes for scoring/matching.py.
 """
 
 import sys
@@ -21,7 +22,7 @@ from femcore.audio import SAMPLE_RATE, read_audio
 from femcore.estimators.fit_variation import fit_variation
 from femcore.features.degradations.channels import random_channel
 from femcore.features.resonance import BUNDLED_METER, KIND, bundled_meter
-from femcore.scoring.cues import pitch_unevenness, semitones
+from femcore.scoring.differences import semitones
 from femcore.scoring.matching import matched_readings
 
 # The pairs are each of one sitting, and no public data has voices in training on different days.
@@ -69,8 +70,10 @@ def main(data):
     measured = fitted(
         pairs,
         RESONANCE_FLOOR,
-        lambda first, second: first.evidence.resonance.shift - second.evidence.resonance.shift,
-        lambda line: line.evidence.resonance.unevenness,
+        lambda first, second: (
+            first.evidence.sums.resonance_shift - second.evidence.sums.resonance_shift
+        ),
+        lambda line: line.evidence.sums.resonance_unevenness,
     )
     meter = replace(bundled_meter(), variation=measured)
     BUNDLED_METER.write_bytes(records.encode(KIND, meter.to_record()))
@@ -81,18 +84,16 @@ def main(data):
         pairs,
         RESONANCE_FLOOR,
         lambda *lines: np.ptp([reading.value for reading in matched_readings(lines)]),
-        lambda line: line.evidence.resonance.unevenness,
+        lambda line: line.evidence.sums.resonance_unevenness,
     )
     pitch = fitted(
         pairs,
         PITCH_FLOOR,
         lambda first, second: semitones(first.score.f0_median_hz, second.score.f0_median_hz),
-        lambda line: pitch_unevenness(
-            line.evidence.pitch.frames, *line.evidence.pitch.quantiles([0.25, 0.75])
-        ),
+        lambda line: line.evidence.sums.pitch_unevenness,
     )
     print(f"{len(pairs)} pairs\nresonance: {measured}")
-    print(f"PITCH_VARIATION = {pitch}\nMATCHED_VARIATION = {matched}")
+    print(f"pitch: {pitch}\nmatched: {matched}")
 
 
 if __name__ == "__main__":

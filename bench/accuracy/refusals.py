@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 import femcore
+from femcore._core import LEAST_VOICED_FRAMES
 from femcore.audio import SAMPLE_RATE, read_audio
-from femcore.features import FRAME_RATE, find_speech, read_passages
 from femcore.features.degradations.effects import (
     automatic_gain,
     clipped,
@@ -22,7 +22,7 @@ from femcore.features.degradations.effects import (
 )
 from femcore.features.degradations.held_out import coded
 from femcore.features.degradations.shifts import resampled
-from femcore.screening import LEAST_VOICED_SECONDS
+from femcore.scorer import read_speech
 
 WARNINGS = ["clipping", "short", "noise", "narrow", "left out"]
 AGES = {"teens": "under 20", "twenties": "20–39", "thirties": "20–39"}
@@ -37,14 +37,14 @@ def index(data, corpus):
 
 
 def outcome(samples):
-    passages = map(find_speech, read_passages([samples], femcore.load_model().front_end))
+    passages = read_speech([samples], femcore.load_model().front_end)
     f0 = np.concatenate([speech.frames.f0[speech.voiced] for speech in passages])
     try:
         warnings, refused = femcore.score(samples, sample_rate=SAMPLE_RATE).warnings, False
     except femcore.NoSpeechError:
         warnings, refused = [], True
     return {
-        "voiced": len(f0) >= LEAST_VOICED_SECONDS * FRAME_RATE,
+        "voiced": len(f0) >= LEAST_VOICED_FRAMES,
         "f0": np.median(f0) if len(f0) else np.nan,
         "refused": refused,
         **{word: any(word in warning for warning in warnings) for word in WARNINGS},

@@ -4,7 +4,6 @@ Usage: python bench/accuracy/voices.py DATA_FOLDER
 """
 
 import sys
-import time
 from itertools import combinations
 from pathlib import Path
 
@@ -18,13 +17,11 @@ from conversations import Studio, speakers
 from femcore.audio import SAMPLE_RATE, read_audio
 from femcore.features.degradations.held_out import praat_shifted
 from femcore.tables.turns import read_turns
+from programmes import Broadcaster, score
 
 DRAWS = 100
 MINUTE = 60 * SAMPLE_RATE
-
-
-def score(samples, **options):
-    return femcore.score(samples, sample_rate=SAMPLE_RATE, **options)
+FIVE_MINUTES = 5 * MINUTE
 
 
 def count(samples):
@@ -122,6 +119,12 @@ def single_speakers(data):
     books = [samples for _, samples in speakers(data / "phones-en", "path == path")]
     minutes = (one[at - MINUTE : at] for one in books for at in range(MINUTE, len(one), MINUTE))
     show("One speaker split: minutes of phones-en", split(minutes))
+    fives = (
+        one[at - FIVE_MINUTES : at]
+        for one in books
+        for at in range(FIVE_MINUTES, len(one), FIVE_MINUTES)
+    )
+    show("One speaker split: five minutes of phones-en", split(fives))
     show("One speaker split: all of a phones-en reader, about 15 minutes", split(books))
 
     def changing_pitch(sex, samples):
@@ -140,7 +143,6 @@ def single_speakers(data):
         "One speaker split: an actor in anger, joy, sorrow and calm",
         split(one for _, one in actors),
     )
-    return books
 
 
 def annotation(turns):
@@ -185,27 +187,36 @@ def ivectors(data):
         show(f"Halves of {name} takes matched by the cosine of their i-vectors", matched)
 
 
-def speed(data, books):
-    def seconds(samples, **options):
-        hour, times = np.resize(samples, 60 * MINUTE), []
-        for _ in range(3):
-            began = time.process_time()
-            score(hour, **options)
-            times.append(time.process_time() - began)
-        return min(times)
-
-    talk = Studio(data, "test").record([books[0], books[-1]], room=False).samples
-    ratio = seconds(talk) / seconds(books[0])
-    print(f"| Time for an hour's conversation, against an hour of one voice | {ratio:.2f} × |")
+def broadcasts(data):
+    maker = Broadcaster(data, "test")
+    kinds = {
+        "10 to 30 speakers who each speak once, for 6 to 15 s": maker.each_once,
+        "6 to 10 speakers in turns of 1 to 10 s": maker.in_turns,
+        "The same, with jingles, a bed and telephone guests": lambda: maker.in_turns(produced=True),
+        "A news item: 100 s, nine speakers": maker.news_item,
+    }
+    print(
+        "| recordings | scored rightly | right voice | voices per speaker | moved by a 3 ms cut |"
+    )
+    print("|---|---|---|---|---|")
+    for name, make in kinds.items():
+        programmes = (make() for _ in range(DRAWS))
+        results = np.array([(*one.measure(), one.moved_by_a_cut()) for one in programmes])
+        means, errors = results.mean(axis=0), results.std(axis=0, ddof=1) / np.sqrt(DRAWS)
+        cells = [
+            f"{mean:.1%} ± {100 * error:.1f}" for mean, error in zip(means, errors, strict=True)
+        ]
+        cells[2] = f"{means[2]:.2f} ({results[:, 2].min():.2f} to {results[:, 2].max():.2f})"
+        print("|", " | ".join([name, *cells]), "|", flush=True)
 
 
 def main(data):
-    print("| check | result |\n|---|---|")
+    broadcasts(data)
+    print("\n| check | result |\n|---|---|")
     conversations(data)
-    books = single_speakers(data)
+    single_speakers(data)
     meetings(data)
     ivectors(data)
-    speed(data, books)
 
 
 if __name__ == "__main__":

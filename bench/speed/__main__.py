@@ -31,8 +31,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if "kaldi" in arguments.only and not kaldi.is_installed(arguments.kaldi):
         parser.error("kaldi needs Kaldi: micromamba install -c conda-forge 'kaldi=*=cpu*'")
-    if "cores" in arguments.only and len(CORES) < 2:
-        parser.error("cores needs two cores")
+    if {"cores", "threads"} & {*arguments.only} and len(CORES) < 2:
+        parser.error("cores and threads need two cores")
     return arguments
 
 

@@ -3,7 +3,7 @@
 import shutil
 import tarfile
 import wave
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,7 @@ TAKE_SECONDS = 10
 _LONG_SECONDS = 300
 _DISTINCT_TAKES = 180
 _SHARDS = 4
+_CAST = 30
 
 
 class Kind(NamedTuple):
@@ -52,7 +53,7 @@ class Corpus(NamedTuple):
 
 
 class Corpora:
-    """Every file holds one voice. `files` is the number of short takes: 720 make two hours."""
+    """Only a programme has several voices. `files` short takes are made: 720 last two hours."""
 
     def __init__(self, data: Path, folder: Path, files: int) -> None:
         self.data = data
@@ -147,6 +148,25 @@ class Corpora:
 
         path = self._once(f"single-{seconds}.wav", build)
         return Corpus(path, 1, seconds, f"one file of {duration(seconds)}", self.take())
+
+    def programme(self, seconds: int) -> Corpus:
+        """One 16 kHz WAV file, in which many speakers take turns of 1 to 10 s."""
+
+        def turns() -> Iterator[Floats]:
+            rng, left, speakers = (
+                np.random.default_rng(0),
+                seconds * SAMPLE_RATE,
+                self.takes[:_CAST],
+            )
+            while left:
+                take = speakers[rng.integers(len(speakers))]
+                length = min(left, rng.integers(SAMPLE_RATE, len(take)))
+                yield take[rng.integers(len(take) - length) :][:length]
+                left -= length
+
+        path = self._once(f"programme-{seconds}.wav", lambda path: _write_wav(path, turns()))
+        work = f"one file of {duration(seconds)} with {min(self.files, _CAST)} speakers"
+        return Corpus(path, 1, seconds, work, self.take())
 
     def _of_takes(self, path: Path, files: int) -> Corpus:
         seconds = files * TAKE_SECONDS

@@ -9,8 +9,9 @@ from femcore import load_model
 from femcore._util.arrays import Doubles, Floats, Integers
 from femcore.audio import SAMPLE_RATE, read_audio
 from femcore.estimators.background import bundled_background
-from femcore.features import Speech, find_speech, read_passages
+from femcore.features import Speech
 from femcore.features.cepstra import stream_features
+from femcore.scorer import read_speech
 
 
 def real_frames(takes: list[Floats], count: int) -> Floats:
@@ -48,4 +49,4 @@ def real_supervectors(data: Path, count: int) -> tuple[Floats, Doubles, Integers
 
 
 def _speech(samples: Floats) -> Speech:
-    return find_speech(next(read_passages([samples], bundled_background("native").front_end)))
+    return next(read_speech([samples], bundled_background("native").front_end))

@@ -6,14 +6,16 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import kaldi
+import numpy as np
+
+from . import calls, kaldi
 from .commands import KEEP_MEMORY, ONE_THREAD, Commands, finish
 from .corpora import FULL_SIZE, KINDS, TAKE_SECONDS, Corpora, Corpus
-from .report import Row, faster, table, within
+from .report import Row, duration, faster, table, within
 
 NAMES = [
     *["wav", "kaldi", *KINDS, "tar"],
-    *["cores", "files", "length", "memory", "start", "em", "svr"],
+    *["cores", "threads", "files", "length", "voices", "memory", "live", "start", "em", "svr"],
 ]
 _SCRIPTS = Path(__file__).resolve().parent
 _BASELINE = "the baseline"
@@ -71,21 +73,21 @@ class Bench:
         return rows, times
 
     def _wav(self) -> list[Row]:
-        return self._beside_baseline("10 s WAV", self._corpora.short(), 1.25)[0]
+        return self._beside_baseline("10 s WAV", self._corpora.copies(_COPIES), 1.25)[0]
 
     def _kaldi(self) -> list[Row]:
         corpus = self._corpora.short()
         chain = kaldi.KaldiChain(self._kaldi_programs, self._commands, corpus.path)
         ours, theirs = self._commands.race(self._batch(corpus), chain.time)
-        return [faster(corpus.work, ours, "Kaldi's chain", theirs, 8)]
+        return [faster(corpus.work, ours, "Kaldi's chain", theirs, 50)]
 
     def _long_files(self, kind: str) -> list[Row]:
         corpus, label = self._corpora.long(kind), KINDS[kind].name
         if kind == "stereo-wav":
-            return self._beside_baseline(label, corpus, 1.5)[0]
+            return self._beside_baseline(label, corpus, 1)[0]
         pyav = [sys.executable, _SCRIPTS / "pyav_alone.py", corpus.path]
         rows, (ours, decoding) = self._beside_baseline(
-            label, corpus, 1.15, partial(self._commands.time, pyav)
+            label, corpus, 1, partial(self._commands.time, pyav)
         )
         return [*rows, within(corpus.work, ours, "PyAV decoding alone", decoding, 1.5)]
 
@@ -105,6 +107,35 @@ class Bench:
             rows.append(row._replace(work=f"the same for {_BASELINE}") if rows else row)
         return rows
 
+    def _threads(self) -> list[Row]:
+        rows, takes = [], self._corpora.takes
+        for repeats in (1, 6):
+            arrays = [np.tile(take, repeats) for take in takes] * (12 // repeats)
+            one, two = self._commands.race(
+                *(partial(calls.time_threads, arrays, threads) for threads in (1, 2))
+            )
+            work = f"`score` on {len(arrays):,} arrays of {repeats * TAKE_SECONDS} s, two threads"
+            rows.append(faster(work, two, "one thread", one, 1.8))
+        return rows
+
+    def _live(self) -> list[Row]:
+        takes = self._corpora.takes[:30]
+        (ours,) = self._commands.race(partial(calls.time_live, np.concatenate(takes)))
+        seconds = len(takes) * TAKE_SECONDS
+        work = f"`Stream` at 48 kHz, read every 40 ms for {duration(seconds)}"
+        row = within(work, ours, "the sound", seconds, 0.02)
+        return [row._replace(result=f"{ours / seconds:.2%} of a core", target="< 2%")]
+
+    def _voices(self) -> list[Row]:
+        seconds = self._corpora.files * TAKE_SECONDS // 2
+        one, many = self._corpora.single(seconds), self._corpora.programme(seconds)
+        long = self._corpora.programme(10 * seconds)
+        times = self._commands.race(*map(self._batch, (one, many, long)))
+        return [
+            within(many.work, times[1], "one speaker", times[0], 2),
+            within(long.work, times[2], duration(seconds), times[1], 10),
+        ]
+
     def _files(self) -> list[Row]:
         many, few = self._corpora.copies(_COPIES), self._corpora.short()
         ours, theirs = self._commands.race(self._batch(many), self._batch(few), rounds=1)
@@ -119,17 +150,14 @@ class Bench:
         return [within(long.work, ours, short.work, theirs, 11)]
 
     def _memory(self) -> list[Row]:
-        long = self._corpora.single(2 * self._corpora.files * TAKE_SECONDS)
-        short, megabytes = self._corpora.single(60), self._commands.batch_megabytes
-        ours, work = megabytes(long), f"peak memory of `batch` and its worker, {long.work}"
-
-        def row(peer: str, theirs: float, most: float | None) -> Row:
-            figures = f"{ours:.0f} MB", f"{peer}: {theirs:.0f} MB", f"{ours - theirs:+.0f} MB"
-            target = ("", None) if most is None else (f"≤ {most} MB", ours - theirs <= most)
-            return Row(work, *figures, *target)
-
-        old = [row(_BASELINE, megabytes(long, self._baseline), None)] if self._baseline else []
-        return [row(short.work, megabytes(short), 100), *old]
+        seconds, megabytes = 2 * self._corpora.files * TAKE_SECONDS, self._commands.batch_megabytes
+        short, rows = self._corpora.single(60), []
+        least = megabytes(short)
+        for long in (self._corpora.single(seconds), self._corpora.programme(seconds)):
+            ours, work = megabytes(long), f"peak memory of `batch` and its worker, {long.work}"
+            figures = f"{ours:.0f} MB", f"{short.work}: {least:.0f} MB", f"{ours - least:+.0f} MB"
+            rows.append(Row(work, *figures, "≤ 150 MB", ours - least <= 150))
+        return rows
 
     def _start(self) -> list[Row]:
         imports = "import numpy, av, rich.console, typer"

@@ -62,6 +62,7 @@ struct SurveyedChunk {
 // A channel that the chunk lacks is silent.
 void write_channel(const SurveyedChunk& chunk, std::size_t index, Resampler& out) {
   const Survey& survey = *chunk.survey;
+  py::gil_scoped_release released;
   out.expect(survey.frames);
   for (std::size_t t = 0; t < survey.section_count(); ++t) {
     const std::size_t count = survey.frames_in(t);
@@ -75,19 +76,20 @@ void write_channel(const SurveyedChunk& chunk, std::size_t index, Resampler& out
   }
 }
 
-Array<double> channel_runs(const SurveyedChunk& chunk, std::size_t index) {
-  std::vector<double> bounds;
-  for (const Run& run : chunk.runs.at(index)) {
-    bounds.push_back(run.first);
-    bounds.push_back(run.stop);
-  }
-  return to_array(bounds, {static_cast<py::ssize_t>(bounds.size() / 2), 2});
+// A channel that the chunk lacks has none.
+std::vector<std::pair<std::size_t, std::size_t>> channel_runs(const SurveyedChunk& chunk,
+                                                              std::size_t index) {
+  std::vector<std::pair<std::size_t, std::size_t>> bounds;
+  if (index >= chunk.runs.size()) return bounds;
+  for (const Run& run : chunk.runs[index]) bounds.emplace_back(run.first, run.stop);
+  return bounds;
 }
 
 std::size_t mix(Downmix& downmix, const SurveyedChunk& chunk, Resampler& out) {
   require(chunk.valid, "the samples must be within the limit");
   std::vector<std::size_t> clipped;
   for (const std::vector<Run>& runs : chunk.runs) clipped.push_back(total_length(runs));
+  py::gil_scoped_release released;
   return downmix.mix(*chunk.survey, clipped, out);
 }
 
@@ -122,8 +124,8 @@ void bind_audio(py::module_& module) {
       "merge_opus_packets",
       [](const py::bytes& file) { return py::bytes(merge_opus_packets(file)); }, "file"_a);
   py::class_<SurveyedChunk>(module, "Survey")
-      .def(py::init<const py::iterable&, double, bool, float>(), "channels"_a, "rate"_a,
-           py::kw_only(), "lossy"_a, "limit"_a)
+      .def(py::init<const py::iterable&, double, bool, float>(), "channels"_a, "rate"_a, "lossy"_a,
+           "limit"_a)
       .def_readonly("valid", &SurveyedChunk::valid)
       .def_property_readonly(
           "seconds",

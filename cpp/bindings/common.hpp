@@ -8,12 +8,14 @@
 #include <chrono>
 #include <cstddef>
 #include <limits>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
+#include "dsp/frames.hpp"
 #include "dsp/samples.hpp"
 #include "runtime/parallel.hpp"
 #include "simd/range_kernels.hpp"
@@ -66,25 +68,70 @@ void check(const Array<T>& array, std::string_view name, const Shape& shape) {
   if (!finite) throw std::invalid_argument(std::string(name) + " contains NaN or infinity");
 }
 
-// Samples of 16 bits, or else anything that converts to floats.
+// Finite samples of 16 bits, or else anything that converts to floats: (n,), or with `sides` also
+// (3, n) for the mix, the left and the right.
 struct BorrowedSamples {
-  explicit BorrowedSamples(const py::object& given) {
-    using Integers =
-        py::array_t<std::int16_t, py::array::c_style | py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
+  explicit BorrowedSamples(const py::object& given, bool sides = false) {
+    constexpr int kPlain =
+        py::array::c_style | py::array::forcecast | py::detail::npy_api::NPY_ARRAY_ALIGNED_;
+    Samples all{};
     if (py::isinstance<py::array_t<std::int16_t>>(given)) {
-      array = Integers(given);
-      view.integers = static_cast<const std::int16_t*>(array.data());
+      array = py::array_t<std::int16_t, kPlain>(given);
+      all.integers = static_cast<const std::int16_t*>(array.data());
     } else {
-      array = Array<float>(given);
-      view.floats = static_cast<const float*>(array.data());
+      array = py::array_t<float, kPlain>(given);
+      all.floats = static_cast<const float*>(array.data());
     }
-    check_shape(array, "samples", {kAnySize});
-    view.count = array.size();
+    const bool sided = sides && array.ndim() == 2;
+    sided ? check_shape(array, "samples", {3, kAnySize})
+          : check_shape(array, "samples", {kAnySize});
+    const std::size_t rows = sided ? 3 : 1, count = array.size() / rows;
+    for (std::size_t row = 0; row < rows; ++row) channels.push_back(all.part(row * count, count));
+  }
+
+  // This needs no GIL.
+  const std::vector<Samples>& checked() const {
+    for (const Samples& one : channels) {
+      require(!one.floats || range_kernels().all_within(one.floats, one.count,
+                                                        std::numeric_limits<float>::max()),
+              "samples contains NaN or infinity");
+    }
+    return channels;
   }
 
   py::array array;
-  Samples view{};
+  std::vector<Samples> channels;
 };
+
+// An object that works without the GIL needs a lock of its own, against misuse from two threads.
+template <class Held>
+class Locked {
+ public:
+  template <class... Arguments>
+  explicit Locked(Arguments... arguments) : held_(std::move(arguments)...) {}
+
+  template <class Work>
+  auto without_gil(Work work) {
+    py::gil_scoped_release released;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return work(held_);
+  }
+
+ private:
+  Held held_;
+  std::mutex mutex_;
+};
+
+inline Mask to_mask(const Array<bool>& marks, std::size_t frames) {
+  check_shape(marks, "a mask", {static_cast<py::ssize_t>(frames)});
+  // NumPy takes any byte but 0 for true.
+  const auto* bytes = reinterpret_cast<const unsigned char*>(marks.data());
+  Mask mask(frames);
+  std::copy_n(bytes, frames, std::begin(mask));
+  return mask;
+}
+
+inline Array<bool> to_array(const Mask& mask) { return Array<bool>(mask.size(), std::begin(mask)); }
 
 inline bool all_between(const Array<float>& array, float low, float high) {
   int within = 1;

@@ -103,19 +103,6 @@ py::tuple statistics(const Mixture& mixture, const Array<float>& frames) {
                         result.log_likelihood);
 }
 
-Array<float> project(const Mixture& mixture, const Array<float>& frames, const Array<float>& map) {
-  const auto shape = shape_of(mixture.parameters());
-  const FrameView view = view_frames(frames, shape[1]);
-  check(map, "map", {shape[0], shape[1] + 1});
-  Array<float> shares(frames.shape(0));
-  float* out = shares.mutable_data();
-  {
-    py::gil_scoped_release released;
-    project_frames(mixture, view, map.data(), out);
-  }
-  return shares;
-}
-
 Array<double> adapted_means(const Mixture& mixture, const Array<double>& counts,
                             const Array<double>& sums, double relevance) {
   const auto shape = shape_of(mixture.parameters());
@@ -160,12 +147,11 @@ py::tuple run_em(const Array<float>& frames, const Array<double>& weights,
 
 void bind_gmm(py::module_& module) {
   using namespace pybind11::literals;
-  py::class_<Mixture>(module, "Mixture")
+  py::class_<Mixture, std::shared_ptr<Mixture>>(module, "Mixture")
       .def(py::init(&make_mixture), "weights"_a, "means"_a, "variances"_a)
       .def("log_likelihoods", &evaluate<false>, "frames"_a)
       .def("posteriors", &evaluate<true>, "frames"_a)
       .def("statistics", &statistics, "frames"_a)
-      .def("project", &project, "frames"_a, "map"_a)
       .def("adapted_means", &adapted_means, "counts"_a, "sums"_a, "relevance"_a);
   module.def("kmeans_start", &start_from_kmeans, "frames"_a, "components"_a, "seed"_a);
   module.def("fit_em", &run_em, "frames"_a, "weights"_a, "means"_a, "variances"_a, py::kw_only(),

@@ -7,13 +7,13 @@ namespace py = pybind11;
 
 namespace femcore::bindings {
 void bind_dsp(py::module_& module);
-void bind_envelope(py::module_& module);
 void bind_frames(py::module_& module);
 void bind_gmm(py::module_& module);
 void bind_screening(py::module_& module);
 void bind_audio(py::module_& module);
 void bind_ivector(py::module_& module);
-void bind_resonance(py::module_& module);
+void bind_model(py::module_& module);
+void bind_scorer(py::module_& module);
 void bind_svr(py::module_& module);
 void bind_voices(py::module_& module);
 }  // namespace femcore::bindings
@@ -32,14 +32,14 @@ PYBIND11_MODULE(_core, module) {
     return names;
   });
   module.def("thread_count", &thread_count);
-  bindings::bind_dsp(module);
-  bindings::bind_envelope(module);
   bindings::bind_frames(module);
+  bindings::bind_dsp(module);
   bindings::bind_gmm(module);
   bindings::bind_screening(module);
   bindings::bind_audio(module);
   bindings::bind_ivector(module);
-  bindings::bind_resonance(module);
   bindings::bind_svr(module);
   bindings::bind_voices(module);
+  bindings::bind_model(module);
+  bindings::bind_scorer(module);
 }

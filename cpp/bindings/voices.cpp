@@ -1,120 +1,92 @@
+// The voice network, and the steps of finding voices that its training and the tests look into.
 #include <pybind11/stl.h>
 
+#include <memory>
+
 #include "bindings/network.hpp"
+#include "voices/clustering.hpp"
 #include "voices/points.hpp"
-#include "voices/tracker.hpp"
 
 namespace femcore::bindings {
 namespace {
 
 using namespace voices;
 
-struct AveragedPoints {
-  std::vector<Span> spans;
-  UnsetVector<float> values;
-
-  AveragedPoints(const Array<float>& levels, const Array<float>& f0,
-                 const Array<float>& periodicity, const Array<bool>& voiced) {
-    check_shape(levels, "levels", {kAnySize, kBands});
-    check_shape(f0, "f0", {levels.shape(0)});
-    check_shape(periodicity, "periodicity", {levels.shape(0)});
-    check_shape(voiced, "voiced", {levels.shape(0)});
-    spans = point_spans(voiced.data(), voiced.size());
-    values.resize(spans.size() * kPointSize);
-    for (std::size_t i = 0; i < spans.size(); ++i) {
-      average_point(levels.data(), f0.data(), periodicity.data(), spans[i],
-                    &values[i * kPointSize]);
-    }
-  }
-};
-
 // With the first row of each.
-py::tuple voice_points(const Array<float>& levels, const Array<float>& f0,
-                       const Array<float>& periodicity, const Array<bool>& voiced) {
-  const AveragedPoints points(levels, f0, periodicity, voiced);
+py::tuple voice_points(const Speech& speech) {
+  const std::vector<Point> points = cut_points(speech);
   std::vector<py::ssize_t> rows;
-  for (const Span span : points.spans) rows.push_back(span.first);
-  return py::make_tuple(
-      to_array(points.values, {static_cast<py::ssize_t>(rows.size()), kPointSize}), to_array(rows));
+  for (const Point point : points) rows.push_back(point.first);
+  const py::ssize_t count = rows.size();
+  return py::make_tuple(to_array(describe_points(speech.frames, points), {count, kPointSize}),
+                        to_array(rows));
 }
 
 Array<float> voice_inputs(const Array<float>& points) {
   check(points, "points", {kAnySize, kPointSize});
   Array<float> inputs({points.shape(0), points.shape(1)});
-  for (py::ssize_t at = 0; at < points.size(); at += kPointSize) {
+  for (py::ssize_t at = 0; at < points.size(); at += kPointSize)
     level_point(points.data() + at, inputs.mutable_data() + at);
-  }
   return inputs;
 }
 
-Network make_network(const std::vector<Array<float>>& layers) {
-  Network network{dense_network(layers)};
-  require(network.dense.inputs() == kPointSize && network.dense.outputs() == kDimensions,
-          "the layers must lead from 42 inputs to 32 outputs");
-  return network;
+Vector to_variances(const Array<float>& between) {
+  check(between, "between", {kVoiceDimensions});
+  require(all_between(between, 1e-4f, 1e3f), "between must be in range");
+  Vector variances;
+  std::copy_n(between.data(), kVoiceDimensions, variances.begin());
+  return variances;
 }
 
-Array<float> directions(const Network& network, const Array<float>& points) {
-  check(points, "points", {kAnySize, kPointSize});
-  const Vectors found = network.directions(points.data(), points.shape(0));
-  return Array<float>({points.shape(0), py::ssize_t{kDimensions}},
-                      reinterpret_cast<const float*>(found.data()));
+std::shared_ptr<Network> make_network(const std::vector<Array<float>>& layers,
+                                      const Array<float>& projection, const Array<float>& between) {
+  Network network{dense_network(layers), dense_network({projection}), to_variances(between)};
+  require(network.of_point.inputs() == kPointSize &&
+              network.of_point.outputs() == kVoiceDimensions &&
+              network.of_piece.inputs() == kSideDimension &&
+              network.of_piece.outputs() == kSideDimension,
+          "the layers must lead from 59 inputs to 32 outputs, and the projection from 31 to 31");
+  return std::make_shared<Network>(std::move(network));
 }
 
-Tracker make_tracker(const Network& network, int expected) {
-  require(expected >= 0 && expected <= kMostVoices, "expected must be from 0 to 26");
-  return Tracker(network, expected);
+py::tuple pieces_of(const Network& network, const Speech& speech) {
+  std::int64_t last_voiced = -1;
+  const PassagePieces pieces =
+      network.pieces(speech, speech.frames.size(), Side::kMix, last_voiced);
+  const Array<float> places({pieces.size(), std::size_t{kVoiceDimensions}},
+                            reinterpret_cast<const float*>(pieces.places.data()));
+  return py::make_tuple(places, to_array(pieces.weights), to_array(pieces.pauses),
+                        to_array(pieces.first_rows));
 }
 
-// The first row of each turn, with its track. The GIL is kept: a passage takes under 1 ms.
-std::vector<std::pair<std::size_t, int>> label(Tracker& tracker, const Array<std::ptrdiff_t>& index,
-                                               const Array<float>& levels,
-                                               const Array<float>& power, const Array<float>& f0,
-                                               const Array<float>& periodicity,
-                                               const Array<bool>& voiced, int channel) {
-  const AveragedPoints points(levels, f0, periodicity, voiced);
-  check_shape(index, "index", {voiced.size()});
-  check_shape(power, "power", {voiced.size()});
-  require(range_kernels().all_within(points.values.data(), points.values.size(), 1e9f),
-          "voiced frames must have a pitch, and finite levels");
-  require(channel >= 0 && channel <= 2, "channel must be 0, 1 or 2");
-  const std::vector<Span>& spans = points.spans;
-  UnsetVector<std::ptrdiff_t> frames(spans.size());
-  for (std::size_t t = 0; t < spans.size(); ++t) frames[t] = index.data()[spans[t].first];
-  const std::vector<int> labels = tracker.label(
-      describe(tracker.network(), points.values.data(), frames.data(), frames.size()), channel);
-  if (labels.empty()) return {};
-  std::vector<std::pair<std::size_t, int>> turns{{0, labels[0]}};
-  for (std::size_t t = 1; t < labels.size(); ++t) {
-    if (labels[t] == labels[t - 1]) continue;
-    // A turn begins at the quietest frame after the voice before it.
-    const float* all = power.data();
-    turns.emplace_back(
-        std::min_element(all + spans[t - 1].first + 2, all + spans[t].first + 1) - all, labels[t]);
-  }
-  return turns;
-}
-
-std::vector<std::vector<int>> group(const Tracker& tracker, const Array<float>& resonances) {
-  check(resonances, "resonances", {static_cast<py::ssize_t>(tracker.track_count())});
-  return tracker.voices({resonances.data(), resonances.data() + resonances.size()});
+Array<int> label_pieces(const Array<float>& places, const Array<float>& weights,
+                        const Array<float>& pauses, const Array<float>& between,
+                        std::size_t expected) {
+  const py::ssize_t count = weights.size();
+  check(places, "places", {count, kVoiceDimensions});
+  check_shape(pauses, "pauses", {count});
+  require(all_between(places, -1e3f, 1e3f) && all_between(weights, 1e-6f, 10) &&
+              all_between(pauses, 0, INFINITY),
+          "places, weights and pauses must be in range");
+  Pieces pieces{std::vector<Vector>(count),
+                {weights.data(), weights.data() + count},
+                {pauses.data(), pauses.data() + count}};
+  for (py::ssize_t t = 0; t < count; ++t)
+    std::copy_n(places.data(t), kVoiceDimensions, pieces.places[t].begin());
+  return to_array(find_voices(pieces, to_variances(between), expected).labels);
 }
 
 }  // namespace
 
 void bind_voices(py::module_& module) {
   using namespace pybind11::literals;
-  module.def("voice_points", &voice_points, "levels"_a, "f0"_a, "periodicity"_a, "voiced"_a);
+  module.def("voice_points", &voice_points, "speech"_a);
   module.def("voice_inputs", &voice_inputs, "points"_a);
-  py::class_<Network>(module, "VoiceNetwork")
-      .def(py::init(&make_network), "layers"_a)
-      .def("directions", &directions, "points"_a);
-  py::class_<Tracker>(module, "VoiceTracker")
-      .def(py::init(&make_tracker), "network"_a, "expected"_a, py::keep_alive<1, 2>())
-      .def("label", &label, "index"_a, "levels"_a, "power"_a, "f0"_a, "periodicity"_a, "voiced"_a,
-           "channel"_a)
-      .def_property_readonly("track_count", &Tracker::track_count)
-      .def("voices", &group, "resonances"_a);
+  py::class_<Network, std::shared_ptr<Network>>(module, "VoiceNetwork")
+      .def(py::init(&make_network), "layers"_a, "projection"_a, "between"_a)
+      .def("pieces", &pieces_of, "speech"_a);
+  module.def("label_pieces", &label_pieces, "places"_a, "weights"_a, "pauses"_a, "between"_a,
+             "expected"_a = 0);
 }
 
 }  // namespace femcore::bindings

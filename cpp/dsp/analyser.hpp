@@ -4,24 +4,19 @@
 #include <cstdint>
 #include <memory>
 
+#include "dsp/frames.hpp"
 #include "dsp/mel.hpp"
 #include "dsp/pitch.hpp"
 
 namespace femcore {
 
-struct AnalysedFrames {
-  UnsetVector<std::int64_t> index;  // the frames' numbers in the stream
-  MelFrames mel;
-  PitchFrames pitch;
-};
-
 class FrameAnalyser {
  public:
+  // The bank has kBands bands.
   explicit FrameAnalyser(std::shared_ptr<const MelBank> bank) : bank_(std::move(bank)) {}
-  int bands() const { return bank_->bands(); }
 
   // Returns the frames that are now decided, or with `last` all that remain.
-  AnalysedFrames push(Samples samples, bool last);
+  Frames push(Samples samples, bool last);
 
  private:
   std::shared_ptr<const MelBank> bank_;

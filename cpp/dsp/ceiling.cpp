@@ -10,8 +10,13 @@ namespace {
 // The tail is E[x^6] E[x^2] / E[x^4]^2, which pauses do not change: 1 for a square wave, and about
 // 2 for speech. A short tail is clipping; one that is rather short must also show a pile.
 constexpr float kShortTail = 1.35f, kRatherShortTail = 1.55f, kLeastPile = 1.3f;
+constexpr float kSurelyLongTail = 1.75f;
 // A codec leaves the flat tops anywhere above this share of the ceiling.
 constexpr float kRipple = 0.75f;
+
+float tail_of(EvenPowers powers) {
+  return powers.sixth / powers.fourth * powers.second / powers.fourth;
+}
 
 // How far the histogram of magnitudes rises again after it has fallen, as a ratio. Clean speech's
 // only falls.
@@ -42,9 +47,14 @@ std::vector<float> shares_at_ceiling(const Waveform& waveform) {
   const float offset = std::reduce(waveform.sums.begin(), waveform.sums.end()) / count;
   const float unit =
       std::sqrt(std::reduce(waveform.squares.begin(), waveform.squares.end()) / count);
-  const EvenPowers powers =
-      waveform_kernels().sum_powers(waveform.samples, waveform.hops, offset, 1 / unit);
-  const float tail = powers.sixth / powers.fourth * powers.second / powers.fourth;
+  const auto sum_powers = [&](int hop_step) {
+    return waveform_kernels().sum_powers(waveform.samples, waveform.hops, hop_step, offset,
+                                         1 / unit);
+  };
+  // Most speech shows its long tail in a quarter of the samples.
+  if (tail_of(sum_powers(4)) > kSurelyLongTail) return {};
+  const EvenPowers powers = sum_powers(1);
+  const float tail = tail_of(powers);
   // Where the loud samples lie: a little below the flat tops, if there are any.
   const float ceiling = unit * std::sqrt(powers.sixth / powers.fourth);
   if (!(tail < kShortTail ||

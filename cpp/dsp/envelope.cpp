@@ -31,18 +31,19 @@ Envelope::Envelope(const float* smoothing, int rows, const float* basis, int dim
   }
 }
 
-void Envelope::smooth(const float* levels, int bands, std::size_t frames, Envelopes& found) const {
+void Envelope::smooth(const Frames& frames, Envelopes& found) const {
   using Index = std::ptrdiff_t;
+  const float* levels = frames.levels.data();
   const std::size_t count = found.used.size();
   // Input place p holds mel band p + offset. The kernel ignores what lies beyond the frame's bands,
   // but it must be there to be read: near the ends, it reads a copy.
-  const Index offset = options_.first_band - kSmoothingReach, size = frames * bands;
+  const Index offset = options_.first_band - kSmoothingReach, size = frames.levels.size();
   std::forward_list<std::array<float, kEnvelopeInput>> copies;
   UnsetVector<EnvelopeSource> sources(count);
   for (std::size_t i = 0; i < count; ++i) {
     const float place = found.f0[i] / options_.hz_per_row + 0.5f, raised = place > 0 ? place : 0;
     const int row = static_cast<int>(raised < rows_ - 1 ? raised : rows_ - 1);
-    const Index start = found.used[i] * bands + offset;
+    const Index start = found.used[i] * kBands + offset;
     const bool inside = start >= 0 && start + kEnvelopeInput <= size;
     if (!inside) {
       auto& copy = copies.emplace_front();
@@ -53,14 +54,17 @@ void Envelope::smooth(const float* levels, int bands, std::size_t frames, Envelo
                   reaches_[row]};
   }
   // Relative to one frame, so that no recording's level overflows.
-  const float* reference = levels + found.used[0] * bands;
+  const float* reference = levels + found.used[0] * kBands;
   envelope_kernels().smooth(sources.data(), static_cast<int>(count), static_cast<int>(-offset),
-                            static_cast<int>(bands - offset),
-                            *std::max_element(reference, reference + bands), found.features.data());
+                            static_cast<int>(kBands - offset),
+                            *std::max_element(reference, reference + kBands),
+                            found.features.data());
 }
 
-Envelopes Envelope::analyse(const float* levels, int bands, const float* power, const float* f0,
-                            const bool* voiced, std::size_t frames, float level) const {
+Envelopes Envelope::analyse(const Speech& speech) const {
+  const std::size_t frames = speech.frames.size();
+  const float *power = speech.frames.power.data(), *f0 = speech.frames.f0.data();
+  const bool* voiced = std::begin(speech.voiced);
   Envelopes found;
   found.used.resize(frames);
   std::size_t count = 0;
@@ -72,7 +76,7 @@ Envelopes Envelope::analyse(const float* levels, int bands, const float* power, 
   found.f0.resize(count);
   const float deepest = options_.no_weight_db, span = deepest - options_.full_weight_db;
   for (std::size_t i = 0; i < count; ++i) {
-    found.weights[i] = (deepest - (level - power[found.used[i]])) / span;
+    found.weights[i] = (deepest - (speech.level - power[found.used[i]])) / span;
     found.f0[i] = f0[found.used[i]];
   }
   for (float& weight : found.weights) {
@@ -83,7 +87,7 @@ Envelopes Envelope::analyse(const float* levels, int bands, const float* power, 
   auto& values = found.features;
   values.resize(round_up(count, kEnvelopeTile) * kEnvelopeBands);
   std::fill(values.begin() + count * kEnvelopeBands, values.end(), 0.0f);
-  smooth(levels, bands, frames, found);
+  smooth(speech.frames, found);
   float means[kEnvelopeBands];
   const EnvelopeKernels& kernels = envelope_kernels();
   const int rows = static_cast<int>(count);

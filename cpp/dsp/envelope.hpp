@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "dsp/envelope_kernels.hpp"
-#include "runtime/aligned.hpp"
+#include "dsp/speech.hpp"
 
 namespace femcore {
 
@@ -32,13 +32,11 @@ class Envelope {
 
   int dimensions() const { return dimensions_; }
 
-  // Of the voiced ones among the frames. levels[frames][bands] and `power` are in dB, and `level`
-  // is the passage's.
-  Envelopes analyse(const float* levels, int bands, const float* power, const float* f0,
-                    const bool* voiced, std::size_t frames, float level) const;
+  // Of the voiced frames.
+  Envelopes analyse(const Speech& speech) const;
 
  private:
-  void smooth(const float* levels, int bands, std::size_t frames, Envelopes& found) const;
+  void smooth(const Frames& frames, Envelopes& found) const;
 
   AlignedVector<float> smoothing_, basis_;
   std::vector<int> reaches_;  // of each row's taps that are not zero

@@ -75,38 +75,45 @@ void normalise(float* powers, const float* weights, int count, float floor_db, f
   for (int v = 0; v < kVectors; ++v) store(means + v * kLanes, sums[v] * inverse);
 }
 
-void transform(float* values, int count, const float* means, const float* basis, int dimensions) {
-  constexpr int kRows = kLanes == 16 ? 8 : kLanes / 4;  // AVX-512 has twice the registers.
+// For kColumns vectors of dimensions, in as many rows at once as the registers hold.
+template <int kColumns>
+void transform_into(float* values, int count, const float* means, const float* basis,
+                    int dimensions) {
+  if constexpr (kColumns > 1) {
+    if (dimensions <= (kColumns - 1) * kLanes) {
+      return transform_into<kColumns - 1>(values, count, means, basis, dimensions);
+    }
+  }
+  constexpr int kRows = kLanes == 16 ? 8 : kColumns <= 3 ? 4 : kColumns <= 6 ? 2 : 1;
   static_assert(kEnvelopeTile % kRows == 0);
-  Vec offsets[kVectors] = {};
+  Vec offsets[kColumns] = {};
   for (int band = 0; band < kEnvelopeBands; ++band) {
-    for (int v = 0; v < kVectors; ++v) {
+    for (int v = 0; v < kColumns; ++v) {
       offsets[v] -= means[band] * load(basis + band * kEnvelopeBands + v * kLanes);
     }
   }
   float* out = values;
   for (int t = 0; t < count; t += kRows, values += kRows * kEnvelopeBands) {
-    Vec totals[kRows][kVectors] = {};
+    Vec totals[kRows][kColumns] = {};
     for (int band = 0; band < kEnvelopeBands; ++band) {
 #pragma GCC unroll 8
-      for (int v = 0; v < kVectors; ++v) {
-        const Vec column = load(basis + band * kEnvelopeBands + v * kLanes);
+      for (int row = 0; row < kRows; ++row) {
+        const Vec value = splat(values[row * kEnvelopeBands + band]);
 #pragma GCC unroll 8
-        for (int row = 0; row < kRows; ++row) {
-          totals[row][v] += values[row * kEnvelopeBands + band] * column;
-        }
+        for (int v = 0; v < kColumns; ++v)
+          totals[row][v] += value * load(basis + band * kEnvelopeBands + v * kLanes);
       }
     }
 #pragma GCC unroll 8
     for (int row = 0; row < kRows; ++row, out += dimensions) {
 #pragma GCC unroll 8
-      for (int v = 0; v < kVectors; ++v) store(out + v * kLanes, totals[row][v] + offsets[v]);
+      for (int v = 0; v < kColumns; ++v) store(out + v * kLanes, totals[row][v] + offsets[v]);
     }
   }
 }
 
 }  // namespace
 
-const EnvelopeKernels envelope_kernels_table{smooth, normalise, transform};
+const EnvelopeKernels envelope_kernels_table{smooth, normalise, transform_into<kVectors>};
 
 }  // namespace femcore::FEMCORE_LEVEL

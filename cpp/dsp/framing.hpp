@@ -1,6 +1,8 @@
 // The one framing that the core supports: 25 ms every 10 ms, at 16 kHz.
 #pragma once
 
+#include <vector>
+
 namespace femcore {
 
 inline constexpr int kSampleRate = 16000;
@@ -13,7 +15,10 @@ inline constexpr int kBins = kFftSize / 2 + 1;
 inline constexpr float kLeastPower = 1e-20f;
 inline constexpr double kPi = 3.141592653589793;
 
-// Cosine and sine of -2 pi n / kFftSize in turn, for n < kFftSize.
+// Cosine and sine of -2 pi n / size in turn, for n < size.
+std::vector<float> make_twiddles(int size);
+
+// Those of kFftSize.
 const float* fft_twiddles();
 
 }  // namespace femcore

@@ -3,15 +3,14 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include "dsp/voicing.hpp"
 
 namespace femcore {
 
 struct PitchFrames {
-  std::vector<float> f0;           // Hz; NaN where unvoiced
-  std::vector<float> periodicity;  // height of the frame's best peak, from 0 to about 1
+  UnsetVector<float> f0;           // Hz; NaN where unvoiced
+  UnsetVector<float> periodicity;  // height of the frame's best peak, from 0 to about 1
 };
 
 class PitchTracker {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "simd/range_kernels.hpp"
 
@@ -19,36 +20,40 @@ UnsetVector<float> log_pitch(const float* f0, std::size_t frames) {
   return logs;
 }
 
-void count_pitch(const float* log_f0, const float* weights, std::size_t frames, double* counts) {
-  const float lowest = std::log(kLowestHz), per_unit = kPitchBinsPerOctave / std::log(2.0f);
+void PitchHistogram::add(const float* log_f0, const float* weights, std::size_t frames) {
+  const float lowest = std::log(kLowestHz), per_unit = kBinsPerOctave / std::log(2.0f);
   for (std::size_t t = 0; t < frames; ++t) {
     const int bin = static_cast<int>((log_f0[t] - lowest) * per_unit);
-    counts[std::clamp(bin, 0, kPitchBins - 1)] += weights ? weights[t] : 1;
+    counts_[std::clamp(bin, 0, kPitchBins - 1)] += weights[t];
   }
 }
 
-std::vector<double> pitch_quantiles(const double* counts, double total,
-                                    const std::vector<double>& shares) {
-  std::vector<double> found = shares;
+void PitchHistogram::merge(const PitchHistogram& other) {
+  for (int bin = 0; bin < kPitchBins; ++bin) counts_[bin] += other.counts_[bin];
+}
+
+double PitchHistogram::total() const { return std::reduce(counts_.begin(), counts_.end()); }
+
+void PitchHistogram::to_quantiles(double* shares, std::size_t count) const {
+  const double all = total();
   int bin = 0;
   double below = 0;
-  for (double& value : found) {
-    const double wanted = value * total;
-    while (bin + 1 < kPitchBins && below + counts[bin] < wanted) below += counts[bin++];
-    const double place = bin + (counts[bin] > 0 ? (wanted - below) / counts[bin] : 0);
-    value = kLowestHz * std::exp2(place / kPitchBinsPerOctave);
+  for (double* value = shares; value < shares + count; ++value) {
+    const double wanted = *value * all;
+    while (bin + 1 < kPitchBins && below + counts_[bin] < wanted) below += counts_[bin++];
+    const double place = bin + (counts_[bin] > 0 ? (wanted - below) / counts_[bin] : 0);
+    *value = kLowestHz * std::exp2(place / kBinsPerOctave);
   }
-  return found;
 }
 
-double pitch_spread(const double* counts, double total) {
+double PitchHistogram::sd_semitones() const {
   double sum = 0, squares = 0;
   for (int bin = 0; bin < kPitchBins; ++bin) {
-    sum += counts[bin] * bin;
-    squares += counts[bin] * (bin * bin);
+    sum += counts_[bin] * bin;
+    squares += counts_[bin] * (bin * bin);
   }
-  const double variance = squares / total - (sum / total) * (sum / total);
-  return std::sqrt(std::max(variance, 0.0)) * 12 / kPitchBinsPerOctave;
+  const double all = total(), variance = squares / all - (sum / all) * (sum / all);
+  return std::sqrt(std::max(variance, 0.0)) * 12 / kBinsPerOctave;
 }
 
 }  // namespace femcore

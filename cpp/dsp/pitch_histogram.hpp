@@ -1,27 +1,38 @@
-// The distribution of F0, in tenths of a semitone from 50 Hz up.
+// The distribution of F0, in tenths of a semitone from 50 Hz up. It adds across passages and takes.
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <vector>
 
 #include "runtime/aligned.hpp"
 
 namespace femcore {
 
-inline constexpr int kPitchBinsPerOctave = 120, kPitchBins = 4 * kPitchBinsPerOctave;
-
 // Natural logarithms. Anything under 1 Hz counts as that, and so does NaN.
 UnsetVector<float> log_pitch(const float* f0, std::size_t frames);
 
-// Adds each frame's weight, or 1 without weights, to counts[kPitchBins]. The first and last bins
-// also take what lies beyond them.
-void count_pitch(const float* log_f0, const float* weights, std::size_t frames, double* counts);
+class PitchHistogram {
+ public:
+  // The first and last bins also take what lies beyond them.
+  void add(const float* log_f0, const float* weights, std::size_t frames);
+  void merge(const PitchHistogram& other);
 
-// In Hz, for rising shares of `total`, with each bin's count spread evenly over it.
-std::vector<double> pitch_quantiles(const double* counts, double total,
-                                    const std::vector<double>& shares);
+  // In Hz, for rising shares between 0 and 1, with each bin's count spread evenly over it.
+  template <std::size_t kCount>
+  std::array<double, kCount> quantiles(std::array<double, kCount> shares) const {
+    to_quantiles(shares.data(), kCount);
+    return shares;
+  }
 
-// The standard deviation, in semitones.
-double pitch_spread(const double* counts, double total);
+  double sd_semitones() const;
+
+ private:
+  static constexpr int kBinsPerOctave = 120, kPitchBins = 4 * kBinsPerOctave;
+
+  void to_quantiles(double* shares, std::size_t count) const;
+  double total() const;
+
+  std::array<double, kPitchBins> counts_{};
+};
 
 }  // namespace femcore

@@ -22,6 +22,10 @@ class SampleQueue {
   explicit SampleQueue(std::size_t reach)
       : reach_(reach), store_(new float[extent(kBatch + kMaxLanes) + 2 * kMaxLanes]) {}
 
+  SampleQueue(const SampleQueue& other) : SampleQueue(other.reach_) {
+    size_ = std::copy_n(other.start(), other.size_, start()) - start();
+  }
+
   // Calls analyse(centre of the first frame, frame count) for the frames that these samples
   // complete. Kernels may read on as if the count were rounded up to whole vectors.
   template <class Analyse>

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "dsp/level_kernels.hpp"
 #include "runtime/aligned.hpp"
@@ -29,7 +30,7 @@ float ranked(const std::vector<float>& values, std::size_t rank) {
   return range_kernels().ranked(values.data(), values.size(), rank);
 }
 
-std::vector<float> pitched_powers(const FrameColumns& frames, Index start, Index end) {
+std::vector<float> pitched_powers(const Frames& frames, Index start, Index end) {
   std::vector<float> powers(end - start);
   std::size_t count = 0;
   for (Index t = start; t < end; ++t) {
@@ -45,19 +46,20 @@ float loud_power(const std::vector<float>& powers) {
   return ranked(powers, powers.size() - 1 - std::min<std::size_t>(powers.size() / 20, 50));
 }
 
-std::vector<LevelBlock> pitched_blocks(const FrameColumns& frames) {
+std::vector<LevelBlock> pitched_blocks(const Frames& frames) {
   constexpr float kLowest = std::numeric_limits<float>::lowest();
-  UnsetVector<float> powers(frames.count);
-  for (Index t = 0; t < frames.count; ++t) {
+  const Index count = frames.size();
+  UnsetVector<float> powers(count);
+  for (Index t = 0; t < count; ++t) {
     const float power = frames.power[t];
     powers[t] = frames.f0[t] > 0 ? power : kLowest;
   }
   std::vector<LevelBlock> blocks;
-  blocks.reserve(frames.count / kBlock + 1);
-  for (Index start = 0; start < frames.count; start += kBlock) {
+  blocks.reserve(count / kBlock + 1);
+  for (Index start = 0; start < count; start += kBlock) {
     float peak = kLowest;
     int pitched = 0;
-    for (Index t = start; t < std::min(start + kBlock, frames.count); ++t) {
+    for (Index t = start; t < std::min(start + kBlock, count); ++t) {
       peak = powers[t] > peak ? powers[t] : peak;
       pitched += powers[t] > kLowest;
     }
@@ -98,20 +100,19 @@ Index run_end(const bool* marked, Index first, Index count) {
   return other ? static_cast<const bool*>(other) - marked : count;
 }
 
-}  // namespace
-
-std::vector<LevelStep> level_steps(const FrameColumns& frames) {
+// Empty if one level serves the whole passage.
+std::vector<LevelStep> level_steps(const Frames& frames) {
   auto [edges, saving] = cheapest_path(pitched_blocks(frames));
   if (edges.empty()) return {};
   edges.insert(edges.begin(), 0);
-  edges.push_back(frames.count);
+  edges.push_back(frames.size());
 
   std::vector<float> levels;
   std::vector<bool> spoken;
   float loudest = kNone;
   for (std::size_t i = 0; i + 1 < edges.size(); ++i) {
     std::vector<float> pitched = pitched_powers(frames, edges[i], edges[i + 1]);
-    std::vector<float> all(frames.power + edges[i], frames.power + edges[i + 1]);
+    std::vector<float> all(frames.power.begin() + edges[i], frames.power.begin() + edges[i + 1]);
     levels.push_back(loud_power(pitched));
     spoken.push_back(static_cast<Index>(pitched.size()) >= kLeastVoiced &&
                      levels[i] - ranked(all, all.size() / 10) >= kLeastSwingDb);
@@ -123,26 +124,41 @@ std::vector<LevelStep> level_steps(const FrameColumns& frames) {
   std::vector<LevelStep> steps;
   for (std::size_t i = 0; i < levels.size(); ++i) {
     const float gain = share * (loudest - levels[i]);
-    steps.push_back({edges[i], gain < 0 || (spoken[i] && gain <= kMostGainDb) ? gain : 0});
+    steps.push_back({static_cast<std::size_t>(edges[i]),
+                     gain < 0 || (spoken[i] && gain <= kMostGainDb) ? gain : 0});
   }
   return steps;
 }
 
-float mark_speech(const FrameColumns& frames, bool* voiced, bool* speaking) {
-  std::vector<float> powers = pitched_powers(frames, 0, frames.count);
-  const float level = powers.empty() ? kNone : loud_power(powers), least = level - kRangeDb;
-  for (Index t = 0; t < frames.count; ++t) {
-    voiced[t] = (frames.f0[t] > 0) & (frames.power[t] > least);
-  }
-  mark_near(frames.count, frames.index, voiced, kConsonantReach, speaking);
-  for (Index t = 0; t < frames.count; ++t) speaking[t] &= frames.power[t] > least;
-  return level;
+}  // namespace
+
+Speech find_speech(Frames given) {
+  Speech speech{std::move(given), kNone, {}, {}, {}};
+  Frames& frames = speech.frames;
+  speech.steps = level_steps(frames);
+  for_each_level(speech,
+                 [&](auto first, auto end, float gain) { frames.amplify(first, end, gain); });
+
+  const std::size_t count = frames.size();
+  const std::vector<float> powers = pitched_powers(frames, 0, count);
+  if (!powers.empty()) speech.level = loud_power(powers);
+  const float least = speech.level - kRangeDb, *power = frames.power.data(), *f0 = frames.f0.data();
+  speech.voiced.resize(count);
+  bool* voiced = std::begin(speech.voiced);
+  for (std::size_t t = 0; t < count; ++t) voiced[t] = (f0[t] > 0) & (power[t] > least);
+  speech.speaking = near_marks(frames, speech.voiced, kConsonantReach);
+  bool* speaking = std::begin(speech.speaking);
+  for (std::size_t t = 0; t < count; ++t) speaking[t] &= power[t] > least;
+  return speech;
 }
 
-void mark_near(Index count, const std::int64_t* index, const bool* marked, std::uint64_t reach,
-               bool* near) {
+Mask near_marks(const Frames& frames, const Mask& marks, std::uint64_t reach) {
+  const Index count = frames.size();
+  Mask found(count);
+  const bool* marked = std::begin(marks);
+  bool* near = std::begin(found);
   // Unsigned, so that no difference is undefined.
-  const auto* place = reinterpret_cast<const std::uint64_t*>(index);
+  const auto* place = reinterpret_cast<const std::uint64_t*>(frames.index.data());
   // A run of marked frames or of others at a time, since most need no more than that.
   for (Index first = 0, end = 0; first < count; first = end) {
     end = run_end(marked, first, count);
@@ -155,13 +171,15 @@ void mark_near(Index count, const std::int64_t* index, const bool* marked, std::
       near[t] = true;
     }
   }
+  return found;
 }
 
-std::vector<std::pair<std::int64_t, std::int64_t>> marked_runs(Index count,
-                                                               const std::int64_t* index,
-                                                               const bool* marked,
-                                                               std::uint64_t longest_pause) {
-  std::vector<std::pair<std::int64_t, std::int64_t>> runs;
+std::vector<FrameSpan> marked_spans(const Frames& frames, const Mask& marks,
+                                    std::uint64_t longest_pause) {
+  const Index count = frames.size();
+  const std::int64_t* index = frames.index.data();
+  const bool* marked = std::begin(marks);
+  std::vector<FrameSpan> runs;
   const auto apart = [=](std::uint64_t before, std::uint64_t after) {
     return after - before > longest_pause;
   };
@@ -172,8 +190,8 @@ std::vector<std::pair<std::int64_t, std::int64_t>> marked_runs(Index count,
     if (apart(index[first], index[end - 1])) {
       end = std::min(end, std::adjacent_find(index + first, index + end, apart) - index + 1);
     }
-    if (runs.empty() || apart(runs.back().second, index[first])) runs.emplace_back(index[first], 0);
-    runs.back().second = index[end - 1];
+    if (runs.empty() || apart(runs.back().last, index[first])) runs.push_back({index[first], 0});
+    runs.back().last = index[end - 1];
   }
   return runs;
 }

@@ -3,40 +3,49 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 #include <vector>
+
+#include "dsp/frames.hpp"
 
 namespace femcore {
 
-struct FrameColumns {
-  std::ptrdiff_t count;
-  const std::int64_t* index;  // the frames' numbers in the take, rising
-  const float* power;         // dB
-  const float* f0;            // Hz; NaN where there is no pitch
-};
-
 // From `start` up to the next step, frames need this gain to match the loudest speech.
 struct LevelStep {
-  std::ptrdiff_t start;
+  std::size_t start;
   float gain_db;
 };
 
-// Empty if one level serves the whole passage.
-std::vector<LevelStep> level_steps(const FrameColumns& frames);
+struct Speech {
+  // With lasting changes of level taken out, so that every second counts about equally.
+  Frames frames;
+  float level;    // the power of the loud frames with a pitch, or NaN if there is none
+  Mask voiced;    // the frames with a pitch that are loud enough to be the speaker's
+  Mask speaking;  // those, and the consonants beside them
+  std::vector<LevelStep> steps;  // the gains that the frames were given, if any
+};
 
-// Returns the power of the loud frames with a pitch, or NaN if there is none. Marks as `voiced`
-// those with a pitch that are loud enough to be the speaker's, and as `speaking` those and the
-// consonants beside them.
-float mark_speech(const FrameColumns& frames, bool* voiced, bool* speaking);
+Speech find_speech(Frames frames);
 
-// Sets `near` for the frames that lie at most `reach` frame steps from a marked one.
-void mark_near(std::ptrdiff_t count, const std::int64_t* index, const bool* marked,
-               std::uint64_t reach, bool* near);
+// Calls visit(first, end, gain in dB) for each part between the steps.
+template <class Visit>
+void for_each_level(const Speech& speech, Visit visit) {
+  const std::vector<LevelStep>& steps = speech.steps;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const std::size_t end = i + 1 < steps.size() ? steps[i + 1].start : speech.frames.size();
+    visit(steps[i].start, end, steps[i].gain_db);
+  }
+}
 
-// The first and the last `index` of each run of marked frames between longer pauses.
-std::vector<std::pair<std::int64_t, std::int64_t>> marked_runs(std::ptrdiff_t count,
-                                                               const std::int64_t* index,
-                                                               const bool* marked,
-                                                               std::uint64_t longest_pause);
+// The frames that lie at most `reach` frame steps from a marked one.
+Mask near_marks(const Frames& frames, const Mask& marked, std::uint64_t reach);
+
+// From one frame's `index` to another's, inclusive.
+struct FrameSpan {
+  std::int64_t first, last;
+};
+
+// The runs of marked frames between longer pauses.
+std::vector<FrameSpan> marked_spans(const Frames& frames, const Mask& marked,
+                                    std::uint64_t longest_pause);
 
 }  // namespace femcore

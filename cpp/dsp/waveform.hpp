@@ -17,9 +17,7 @@ struct Waveform {
     waveform_kernels().sum_hops(samples, hops, sums.data(), squares.data(), products.data());
   }
 
-  float operator[](int n) const {
-    return samples.floats ? samples.floats[n] : kIntegerStep * samples.integers[n];
-  }
+  float operator[](int n) const { return samples[n]; }
 
   Samples samples;
   int hops;

@@ -60,11 +60,13 @@ void sum_hops(Samples samples, int hops, float* sums, float* squares, float* pro
 }
 
 template <class Sample>
-EvenPowers sum_powers(const Sample* samples, int hops, float offset, float scale) {
+EvenPowers sum_powers(const Sample* samples, int hops, int hop_step, float offset, float scale) {
   Vec second[2] = {}, fourth[2] = {}, sixth[2] = {};
-  for (int n = 0; n < hops * kHop; n += 2 * kLanes) {
-    for (int i = 0; i < 2; ++i) {
-      const Vec value = (load(samples + n + i * kLanes) - offset) * scale;
+  for (int hop = 0; hop < hops; hop += hop_step) {
+#pragma GCC unroll 40
+    for (int v = 0; v < kHop / kLanes; ++v) {
+      const int i = v % 2;
+      const Vec value = (load(samples + hop * kHop + v * kLanes) - offset) * scale;
       const Vec square = value * value + 1e-10f, squared = square * square;  // never subnormal
       second[i] += square;
       fourth[i] += squared;
@@ -74,9 +76,9 @@ EvenPowers sum_powers(const Sample* samples, int hops, float offset, float scale
   return {sum(second[0] + second[1]), sum(fourth[0] + fourth[1]), sum(sixth[0] + sixth[1])};
 }
 
-EvenPowers sum_powers(Samples samples, int hops, float offset, float scale) {
-  if (samples.floats) return sum_powers(samples.floats, hops, offset, scale);
-  return sum_powers(samples.integers, hops, offset / kIntegerStep, scale * kIntegerStep);
+EvenPowers sum_powers(Samples samples, int hops, int hop_step, float offset, float scale) {
+  if (samples.floats) return sum_powers(samples.floats, hops, hop_step, offset, scale);
+  return sum_powers(samples.integers, hops, hop_step, offset / kIntegerStep, scale * kIntegerStep);
 }
 
 }  // namespace

@@ -19,8 +19,8 @@ struct WaveformKernels {
   bool (*tame)(Samples samples, std::size_t first, std::size_t count, float* out);
   // For each hop: its sum, its sum of squares, and its product with the hop kMainsLag before.
   void (*sum_hops)(Samples samples, int hops, float* sums, float* squares, float* products);
-  // The sums of the powers of (sample - offset) * scale.
-  EvenPowers (*sum_powers)(Samples samples, int hops, float offset, float scale);
+  // The sums of the powers of (sample - offset) * scale, in every `hop_step`-th hop.
+  EvenPowers (*sum_powers)(Samples samples, int hops, int hop_step, float offset, float scale);
 };
 
 FEMCORE_DECLARE_KERNELS(WaveformKernels, waveform_kernels)

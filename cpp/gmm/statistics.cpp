@@ -88,17 +88,20 @@ std::vector<double> adapt_means(const MixtureParameters& prior, const double* co
   return means;
 }
 
-void project_frames(const Mixture& mixture, FrameView frames, const float* map, float* out) {
-  const std::size_t columns = frames.dimensions + 1;
-  AlignedVector<float> packed(columns * mixture.width());
+FrameMap::FrameMap(const Mixture& mixture, const float* map) {
+  const std::size_t columns = mixture.parameters().dimensions() + 1;
+  packed_.resize(columns * mixture.width());
   for (std::size_t k = 0; k < mixture.parameters().components(); ++k) {
     for (std::size_t d = 0; d < columns; ++d)
-      packed[d * mixture.width() + k] = map[k * columns + d];
+      packed_[d * mixture.width() + k] = map[k * columns + d];
   }
+}
+
+void FrameMap::project(const Mixture& mixture, FrameView frames, float* out) const {
   mixture.for_each_tile(frames, [&](const Tile& tile) {
     gmm_kernels().project(tile.frames.data, static_cast<int>(tile.frames.count),
                           static_cast<int>(frames.dimensions), tile.posteriors,
-                          static_cast<int>(mixture.width()), packed.data(), out + tile.first);
+                          static_cast<int>(mixture.width()), packed_.data(), out + tile.first);
   });
 }
 

@@ -26,8 +26,18 @@ Statistics collect_statistics(const Mixture& mixture, FrameView frames, Moments 
 std::vector<double> adapt_means(const MixtureParameters& prior, const double* counts,
                                 const double* sums, double relevance);
 
-// Each frame's share of a linear function of the statistics, whose coefficients are
-// map[component][0] for the counts and map[component][1 + dimension] for the sums.
-void project_frames(const Mixture& mixture, FrameView frames, const float* map, float* out);
+// A linear function of the statistics, which each frame has a share of.
+class FrameMap {
+ public:
+  // map[component][0] is the coefficient of the counts, and map[component][1 + dimension] of the
+  // sums.
+  FrameMap(const Mixture& mixture, const float* map);
+
+  // Writes each frame's share. The mixture is the one that the map was made for.
+  void project(const Mixture& mixture, FrameView frames, float* out) const;
+
+ private:
+  AlignedVector<float> packed_;
+};
 
 }  // namespace femcore

@@ -29,7 +29,7 @@ std::vector<Index> blocks_near_voice(const PassageView& passage) {
 }
 
 void add(float* total, const float* values, float weight) {
-  for (int band = 0; band < kPassageBands; ++band) total[band] += weight * values[band];
+  for (int band = 0; band < kBands; ++band) total[band] += weight * values[band];
 }
 
 float total_db(const float* levels, int first, int end) {
@@ -42,12 +42,12 @@ float total_db(const float* levels, int first, int end) {
 
 Channel measure_channel(const PassageView& passage) {
   struct {
-    float voice[kPassageBands], loudest[kPassageBands], floor[kPassageBands];
+    float voice[kBands], loudest[kBands], floor[kBands];
   } spectra{};
   Index voiced = 0;
   for (Index t = 0; t < passage.frames; t += kStep) voiced += passage.voiced[t];
   for (Index t = 0; t < passage.frames; t += kStep) {
-    if (passage.voiced[t]) add(spectra.voice, passage.levels + t * kPassageBands, 1.0f / voiced);
+    if (passage.voiced[t]) add(spectra.voice, passage.levels + t * kBands, 1.0f / voiced);
   }
 
   const std::vector<Index> blocks = blocks_near_voice(passage);
@@ -55,15 +55,15 @@ Channel measure_channel(const PassageView& passage) {
   const auto count = static_cast<Index>(blocks.size());
   const Index phrases = std::max<Index>(count / kPhrase, 1);
   for (Index phrase = 0; phrase < phrases; ++phrase) {
-    float lowest[kPassageBands], highest[kPassageBands];
-    std::fill_n(lowest, kPassageBands, 1e9f);
-    std::fill_n(highest, kPassageBands, -1e9f);
+    float lowest[kBands], highest[kBands];
+    std::fill_n(lowest, kBands, 1e9f);
+    std::fill_n(highest, kBands, -1e9f);
     for (Index i = phrase * count / phrases; i < (phrase + 1) * count / phrases; ++i) {
-      float mean[kPassageBands] = {};
+      float mean[kBands] = {};
       for (Index t = blocks[i] * kBlock; t < (blocks[i] + 1) * kBlock; t += kStep) {
-        add(mean, passage.levels + t * kPassageBands, static_cast<float>(kStep) / kBlock);
+        add(mean, passage.levels + t * kBands, static_cast<float>(kStep) / kBlock);
       }
-      for (int band = 0; band < kPassageBands; ++band) {
+      for (int band = 0; band < kBands; ++band) {
         lowest[band] = mean[band] < lowest[band] ? mean[band] : lowest[band];
         highest[band] = mean[band] > highest[band] ? mean[band] : highest[band];
       }

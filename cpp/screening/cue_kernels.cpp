@@ -7,7 +7,7 @@ namespace {
 
 using Index = std::ptrdiff_t;
 
-constexpr int kGroups = kPassageBands / 4, kRipples = 20;
+constexpr int kGroups = kBands / 4, kRipples = 20;
 constexpr float kSpectrumFloor = -55;  // dB, relative to the passage's loud frames
 
 // Close to x / knee for small x, and never beyond 1 either way.
@@ -51,11 +51,11 @@ struct Spectrum : Outline {
 
   // Of the steps `lag` after the sampled ones.
   FEMCORE_APART Spectrum(const SampledPassage& of, const SampledStep* sampled, int lag) {
-    Vec bands[kPassageBands], mean{}, squares = splat(1);
-    read_across<kPassageBands>(
+    Vec bands[kBands], mean{}, squares = splat(1);
+    read_across<kBands>(
         [&](int lane) {
           const Index frame = kCueStep * within(sampled[lane].step + lag, of.steps);
-          return of.passage.levels + frame * kPassageBands;
+          return of.passage.levels + frame * kBands;
         },
         bands);
     const float reference = of.reference;

@@ -1,16 +1,29 @@
 // Names the sound of a passage: a layer for each sampled frame, their mean, and two layers more.
+// recipes/screening.py trains it.
 #pragma once
 
+#include <vector>
+
 #include "network/dense.hpp"
+#include "screening/passage.hpp"
 
 namespace femcore {
 
-struct SoundNetwork {
-  DenseNetwork of_frame, of_mean;
+// Log odds, up to a shared constant.
+struct SoundOdds {
+  float speech, vowel, whisper, other;
 
-  // For each window of cues[windows][count][of_frame.inputs()].
-  std::vector<std::vector<float>> log_odds(const float* cues, std::size_t windows,
-                                           std::size_t count) const;
+  float speech_lead() const { return speech - std::max({vowel, whisper, other}); }
+};
+
+struct SoundNetwork {
+  DenseNetwork of_frame;  // from kFrameCues inputs
+  DenseNetwork of_mean;   // to the four SoundOdds
+
+  // Of each window between two of the rising `edges`, from `count` sampled frames. `level` is as
+  // for `describe_frames`.
+  std::vector<SoundOdds> log_odds(const PassageView& passage, float level, int count,
+                                  const std::vector<std::size_t>& edges) const;
 };
 
 }  // namespace femcore

@@ -8,16 +8,16 @@ namespace {
 using Index = std::ptrdiff_t;
 
 void widen_bands(const float* levels, Index count, float* bands) {
-  constexpr int kFirstBands[kWideBands + 1] = {0, 6, 12, 18, 24, 31, kPassageBands};
+  constexpr int kFirstBands[kWideBands + 1] = {0, 6, 12, 18, 24, 31, kBands};
   constexpr float kRangeDb = 50;
   for (Index next = 0; next < count; next += kLanes) {
     // The last vectors overlap those before them, so that nothing beyond the ends is read.
     const Index first = next + kLanes <= count ? next : count - kLanes;
-    Vec mel[kPassageBands], wide[kWideBands], total{};
-    for (int next_band = 0; next_band < kPassageBands; next_band += kLanes) {
-      const int band = next_band + kLanes <= kPassageBands ? next_band : kPassageBands - kLanes;
-      transpose(levels + first * kPassageBands + band, kPassageBands,
-                reinterpret_cast<float*>(mel + band), kLanes);
+    Vec mel[kBands], wide[kWideBands], total{};
+    for (int next_band = 0; next_band < kBands; next_band += kLanes) {
+      const int band = next_band + kLanes <= kBands ? next_band : kBands - kLanes;
+      transpose(levels + first * kBands + band, kBands, reinterpret_cast<float*>(mel + band),
+                kLanes);
     }
 #pragma GCC unroll 6
     for (int w = kWideBands - 1; w >= 0; --w) {

@@ -10,7 +10,7 @@ namespace femcore {
 inline constexpr int kWideBands = 6;
 
 struct ScreeningKernels {
-  // From levels[count][kPassageBands] to bands[kWideBands][count], in dB. Each runs from some mel
+  // From levels[count][kBands] to bands[kWideBands][count], in dB. Each runs from some mel
   // band to the top, so that a glide's harmonics seldom leave it.
   void (*widen_bands)(const float* levels, std::ptrdiff_t count, float* bands);
   // Replaces each of `count` values with the mean of `width` values from it on, `stride` apart.

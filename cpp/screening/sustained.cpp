@@ -62,11 +62,8 @@ Column squared_changes(const PassageView& passage) {
   return changes;
 }
 
-}  // namespace
-
 void mark_sustained(const PassageView& passage, int shortest, bool* held) {
   const Index count = passage.frames;
-  std::fill_n(held, count, false);
   if (count < shortest) return;
 
   const Column power = running_mean<kSmoothing>(passage.power, count);
@@ -106,6 +103,14 @@ void mark_sustained(const PassageView& passage, int shortest, bool* held) {
         while (stop < count && tail(stop)) ++stop;
         std::fill(held + first, held + stop, true);
       });
+}
+
+}  // namespace
+
+Mask sustained_frames(const Frames& frames, int shortest) {
+  Mask held(frames.size());
+  mark_sustained(view_of(frames, held), shortest, std::begin(held));
+  return held;
 }
 
 }  // namespace femcore

@@ -7,10 +7,11 @@
 
 namespace femcore {
 
-inline constexpr int kLeastSustained = 20;
+// In frames. A syllable of speech may last nearly as long as kUsualSustained.
+inline constexpr int kLeastSustained = 20, kUsualSustained = 90;
 
-// Sets held[frame] in held vowels and glides of `shortest` frames or more, which is at least
-// kLeastSustained. Reads no `voiced`.
-void mark_sustained(const PassageView& passage, int shortest, bool* held);
+// The frames of held vowels and glides of `shortest` frames or more, which is at least
+// kLeastSustained.
+Mask sustained_frames(const Frames& frames, int shortest = kUsualSustained);
 
 }  // namespace femcore

@@ -3,47 +3,38 @@
 #include <algorithm>
 
 namespace femcore::voices {
-namespace {
 
-using std::size_t;
+Mask repeated_pieces(const Pieces& pieces) {
+  using std::size_t;
+  // A lighter piece is too vague to match. The squared distance is per dimension and times the
+  // weight: other words seldom come within twice this.
+  constexpr float kLeastWeight = 0.12f, kMostDistance = 0.15f;
+  // About five minutes of phrases. With more new speech than that, chance plays little part.
+  constexpr size_t kMostRemembered = 256;
 
-constexpr size_t kSyllable = 6, kSyllables = 3, kPhrase = kSyllables * kSyllable;
-constexpr size_t kBlock = 24;  // Each block's first three syllables are matched.
-// About a minute of speech. With more than that of new speech, chance plays little part anyway.
-constexpr size_t kMostHeard = 1000;
-constexpr float kTolerance = 0.2f;  // of the directions' scatter
-
-}  // namespace
-
-bool Repeats::heard_before(const Vector* phrase, const float* own_squares, float tolerance) const {
-  if (heard_.size() < kPhrase) return false;
-  const UnsetVector<float> openings = dots(heard_.data(), heard_.size() - kPhrase + 1, phrase, 0);
-  for (size_t start = 0; start < openings.size(); ++start) {
-    float left = kSyllables * tolerance - (own_squares[0] + squares_[start] - 2 * openings[start]);
-    for (size_t at = kSyllable; left > 0 && at < kPhrase; at += kSyllable) {
-      left -= own_squares[at] + squares_[start + at] - 2 * dot(phrase[at], heard_[start + at]);
-    }
-    if (left > 0) return true;
+  // Pieces are cut afresh after a pause, so only there are those of a repeat cut alike.
+  std::vector<size_t> openings;
+  for (size_t t = 0; t < pieces.size(); ++t) {
+    if (pieces.pauses[t] >= kPhrasePause && pieces.weights[t] >= kLeastWeight)
+      openings.push_back(t);
   }
-  return false;
-}
-
-void Repeats::mark(Points& points) {
-  const Vectors syllables = means_ahead(points.directions, kSyllable);
-  const UnsetVector<float> own = squares(syllables);
-  heard_.reserve(std::min(heard_.size() + points.size(), kMostHeard + kBlock));
-  bool repeated = false;
-  for (size_t first = 0; first < points.size(); first += kBlock) {
-    const size_t end = std::min(first + kBlock, points.size());
-    // A short last block goes with the one before.
-    if (end - first >= kPhrase) {
-      repeated = heard_before(&syllables[first], &own[first], kTolerance * points.scatter);
-    }
-    std::fill(points.repeated.begin() + first, points.repeated.begin() + end, repeated);
-    if (repeated || heard_.size() >= kMostHeard) continue;
-    heard_.insert(heard_.end(), syllables.begin() + first, syllables.begin() + end);
-    squares_.insert(squares_.end(), own.begin() + first, own.begin() + end);
+  std::vector<Vector> heard;
+  Mask matched(openings.size() + 2);  // with a spare at each end
+  for (size_t i = 0; i < openings.size(); ++i) {
+    const Vector& place = pieces.places[openings[i]];
+    const float most = kMostDistance * kVoiceDimensions / pieces.weights[openings[i]];
+    matched[i + 1] = std::any_of(heard.begin(), heard.end(), [&](const Vector& earlier) {
+      return squared_distance(place, earlier) < most;
+    });
+    if (!matched[i + 1] && heard.size() < kMostRemembered) heard.push_back(place);
   }
+  Mask repeated(pieces.size());
+  for (size_t i = 0; i < openings.size(); ++i) {
+    const size_t end = i + 1 < openings.size() ? openings[i + 1] : pieces.size();
+    std::fill_n(&repeated[openings[i]], end - openings[i],
+                matched[i + 1] || (matched[i] && matched[i + 2]));
+  }
+  return repeated;
 }
 
 }  // namespace femcore::voices

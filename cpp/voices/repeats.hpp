@@ -1,25 +1,14 @@
-// Notices speech that was heard before: a looped take, a jingle, a phrase played back.
+// Notices speech that was heard before: a looped take, a trailer, a phrase played back.
 //
-// Two sentences of one person differ a little by chance. Repeated often enough, that difference
+// Two sentences of one voice differ a little by chance. Repeated often enough, that difference
 // would pass for a lasting one, so a repeat must not count as further evidence.
 #pragma once
 
-#include <vector>
-
-#include "voices/labelling.hpp"
+#include "voices/pieces.hpp"
 
 namespace femcore::voices {
 
-class Repeats {
- public:
-  // Sets `repeated` on the points that echo earlier ones, and remembers the rest.
-  void mark(Points& points);
-
- private:
-  bool heard_before(const Vector* phrase, const float* own_squares, float tolerance) const;
-
-  Vectors heard_;               // the mean direction of the syllable that starts at each point
-  std::vector<float> squares_;  // of their lengths
-};
+// Marks the pieces of each phrase that opens as an earlier one did, or lies between two that do.
+Mask repeated_pieces(const Pieces& pieces);
 
 }  // namespace femcore::voices

@@ -15,24 +15,27 @@ if TYPE_CHECKING:
     from femcore.scoring.changes import Change
     from femcore.scoring.comparison import compare
     from femcore.scoring.embeddings import embed
+    from femcore.scoring.live import Cues, Stream
     from femcore.scoring.scores import Score, Voice, score
     from femcore.scoring.timelines import Timeline, timeline
     from femcore.training import CrossValidation, cross_validate, train
     from femcore.training.calibration import Calibration, calibrate
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "AudioError",
     "Calibration",
     "Change",
     "CrossValidation",
+    "Cues",
     "FemcoreError",
     "Measures",
     "Model",
     "ModelError",
     "NoSpeechError",
     "Score",
+    "Stream",
     "TableError",
     "Timeline",
     "Voice",
@@ -57,9 +60,11 @@ _HOMES = {
     "Calibration": "training.calibration",
     "Change": "scoring.changes",
     "CrossValidation": "training",
+    "Cues": "scoring.live",
     "Measures": "measures.results",
     "Model": "models.model",
     "Score": "scoring.scores",
+    "Stream": "scoring.live",
     "Timeline": "scoring.timelines",
     "Voice": "scoring.scores",
     "calibrate": "training.calibration",

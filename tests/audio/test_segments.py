@@ -118,7 +118,7 @@ def test_samples_left_in_16_bits_are_the_same_samples(channels):
     file = io.BytesIO(encode(ROWS[:channels], 16_000, FORMATS["wav-16"]._replace(rate=16_000)))
     cuts = CUTS if channels == 2 else [cut for cut in CUTS if not cut.get("channel")]
     floats, outcomes = collect(file, cuts)
-    kept, same = collect(file, cuts, integers=True)
+    kept, same = collect(file, cuts, as_stored=True)
     assert same == outcomes
     assert {piece.dtype.name for pieces in floats for piece in pieces} == {"float32"}
     assert "int16" in {piece.dtype.name for pieces in kept for piece in pieces}

@@ -152,7 +152,7 @@ def test_an_output_that_was_sorted_and_saved_again_is_continued(batch, takes):
         (lambda ours: ours.replace(b"b.wav", b"b\xe9.wav")[:-2], "another encoding .row 3"),
         (lambda ours: ours.replace(b"status,", b"state,"), "lost its column status"),
         (lambda ours: ours.replace(b"a.wav", b"a,wav"), "row 2 does not line up"),
-        (lambda ours: ours.replace(b"batch_v2", b"batch_v3"), "upgrade femcore"),
+        (lambda ours: ours.replace(b"batch_v3", b"batch_v4"), "upgrade femcore"),
         (lambda ours: ours + b"a note\r\n", "row 4 was not written by"),
         (lambda ours: ours.replace(b"a.wav", b'"a.wav'), "row 2 has a misplaced quot"),
         (lambda ours: ours.replace(femcore.load_model().hash.encode(), b"f00")[:-9], "another mod"),

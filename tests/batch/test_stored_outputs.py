@@ -69,3 +69,13 @@ def test_the_users_columns_in_version_1_give_way_to_our_new_ones(batch):
         *[("", "few", "alto")] * 3,
         ("1", "few", "alto"),
     ]
+
+
+def test_the_users_turn_seconds_in_version_2_give_way_too(batch):
+    head, *lines = (STORED / "batch-output-v2.csv").read_text("utf-8").splitlines()
+    edited = [f"{head},turn_seconds", *(f"{line},mine" for line in lines)]
+    Path("out.csv").write_text("\n".join(edited), "utf-8")
+    before = cells(read_rows(), "voice_count")
+    assert batch("b.wav", "t.csv").scored == []
+    assert cells(read_rows(), "turn_seconds", "input_turn_seconds") == [("", "mine")] * 4
+    assert cells(read_rows(), "voice_count") == before

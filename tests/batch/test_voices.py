@@ -1,3 +1,4 @@
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -94,3 +95,79 @@ def test_turns_never_go_to_another_recording_of_the_same_name(batch, takes):
     write_turns("turns/tue/x.rttm", "P2")
     batch(*command)
     assert cells(read_rows(), "path", "voice") == [("in/mon/x.wav", "A"), ("in/tue/x.wav", "P2")]
+
+
+def test_rows_have_the_length_of_their_voices_turns(batch, talks):
+    batch(talks[0], "--each-voice")
+    voices = femcore.score(talks[0]).voices
+    assert cells(read_rows(), "voice", "turn_seconds") == [
+        (one.name, str(one.turn_seconds)) for one in voices
+    ]
+    assert [one.turn_seconds for one in voices] == pytest.approx([15, 10], abs=1.5)
+    write_table(
+        "t.csv", ["path", "voice", "speaker"], [talks[0], "A", "low"], [talks[1], "B", "low"]
+    )
+    batch("t.csv", "--by", "speaker", output="pool.csv")
+    assert float(read_rows("pool.csv")[0]["turn_seconds"]) == pytest.approx(25, abs=2)
+
+
+def saved(folder="turns"):
+    return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*.rttm"))
+
+
+def test_saved_turns_give_the_same_rows_back(batch, talks):
+    batch("in", "--each-voice", "--save-turns", "turns")
+    assert saved() == ["one.rttm", "two.rttm"]
+    batch("in", "--each-voice", "--turns", "turns", output="again.csv")
+    first, again = (
+        cells(read_rows(name), "path", "voice", "turn_seconds", "femininity")
+        for name in ("out.csv", "again.csv")
+    )
+    for (*same, femininity), (*same_again, femininity_again) in zip(first, again, strict=True):
+        assert same == same_again
+        assert float(femininity) == pytest.approx(float(femininity_again), abs=0.05)
+
+
+def test_recordings_that_differ_in_their_extension_find_their_own_turns(batch, takes):
+    takes("in/mon/x.wav", "in/mon/x.flac", "in/tue/x.wav")
+    batch("in", "--save-turns", "turns")
+    for number, path in enumerate(sorted(Path("turns").rglob("*.rttm"))):
+        path.write_text(path.read_text().replace(" A ", f" guest{number} "))
+    batch("in", "--each-voice", "--turns", "turns", output="again.csv")
+    assert [row["voice"] for row in read_rows("again.csv")] == ["guest0", "guest1", "guest2"]
+
+
+def test_turns_are_saved_for_rows_that_are_there_and_replace_nothing(batch, talks):
+    write_wav("in/silent.wav", np.zeros(16_000))
+    batch("in")
+    rows = read_rows()
+    write_turns("turns/one.rttm", "Corrected")
+    corrected = Path("turns/one.rttm").read_bytes()
+    assert batch("in", "--save-turns", "turns").scored == ["two.wav"]
+    assert batch("in", "--save-turns", "turns").scored == []
+    assert (read_rows(), saved()) == (rows, ["one.rttm", "two.rttm"])
+    assert "not saved" in batch("in", "--save-turns", "turns", output="new.csv").stderr
+    assert Path("turns/one.rttm").read_bytes() == corrected
+
+
+def test_every_recording_and_segment_has_turns_of_its_own_inside_the_folder(batch, takes):
+    takes("in/mon/x.wav", "in/mon/x.flac", "in/tue/x.wav", "y.wav")
+    with tarfile.open("in/shard.tar", "w") as archive:
+        archive.add("y.wav", "../../../y.wav")
+    write_table("t.csv", ["path", "start", "end"], ["in/tue/x.wav", 1, 2.5])
+    batch("in", "t.csv", "--save-turns", "a/b/turns")
+    assert saved("a") == [
+        f"b/turns/{name}.rttm"
+        for name in (
+            "mon/x.flac",
+            "mon/x.wav",
+            "shard.tar/_/_/_/y",
+            "tue/x",
+            "tue/x.start-1.end-2.5",
+        )
+    ]
+
+
+@pytest.mark.parametrize("other", [["--window", 5], ["--by", "speaker"], ["--turns", "in"]])
+def test_turns_are_not_saved_where_names_would_mislead(batch, talks, other):
+    assert "save-turns" in batch("in", "--save-turns", "turns", *other, code=2).stderr

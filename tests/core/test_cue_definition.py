@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from femcore import _core
+from frames import made_frames
 
 
 def squashed(x, knee):
@@ -65,9 +66,8 @@ def test_the_cues_match_their_definition(frames, count):
     levels, power = rng.uniform(-80, 0, (frames, 40)), rng.uniform(-50, 0, frames)
     hz, periodicity = rng.uniform(60, 600, frames), rng.random(frames)
     voiced = (np.arange(frames) % 150 < 110) & (np.arange(frames) != 20)
-    (found,) = _core.describe_windows(
-        levels, power, hz, periodicity, voiced, level, count, [0, frames]
-    )
+    made = made_frames(frames, levels=levels, power=power, f0=hz, periodicity=periodicity)
+    found = _core.screening_cues(_core.Speech(made, level, voiced), count)
 
     loudness, floored = (power[::2] - level).clip(-40, 20), (levels[::2] - level).clip(-55)
     weights = (1 + (loudness + 6) / 24).clip(0.01, 1) ** 3 * np.where(voiced[::2], 1, 0.12)

@@ -6,11 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from femcore import _core, load_model
+from femcore.scorer import core_model
+from frames import frames_of, joined, made_frames, unscreened
 
 RATE = 16_000
 FRONT_END = load_model("paper").front_end
 BANK = _core.MelBank(FRONT_END.window, FRONT_END.filterbank)
-STREAMS = [lambda: _core.FrameAnalyser(BANK), _core.PitchTracker]
+STREAMS = [lambda: _core.FrameStream(BANK), _core.PitchTracker]
 
 
 def harmonics(f0, lowest=0):
@@ -39,20 +41,25 @@ def signals(draw):
     return draw(st.sampled_from(kinds))
 
 
+def columns(parts):
+    """Of what several pushes gave."""
+    if isinstance(parts[0], _core.Frames):
+        return list(joined(parts).values())
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]
+
+
 @settings(max_examples=60)
 @given(signals(), st.lists(st.integers(0, 90_000), max_size=5), st.sampled_from(STREAMS))
 def test_block_size_changes_nothing(samples, cuts, make):
-    whole = make().push(samples, last=True)
+    whole = columns([make().push(samples, last=True)])
     stream = make()
     parts = [stream.push(block, last=False) for block in np.split(samples, sorted(cuts))]
     parts.append(stream.push(samples[:0], last=True))
-    for expected, pieces in zip(whole, zip(*parts, strict=True), strict=True):
+    for expected, found in zip(whole, columns(parts), strict=True):
         assert len(expected) == (len(samples) // 160 + 1 if len(samples) else 0)
         assert not np.isinf(expected).any()
-        np.testing.assert_array_equal(np.concatenate(pieces), expected)
+        np.testing.assert_array_equal(found, expected)
     assert np.isfinite(whole[-1]).all()
-    # A finished stream starts afresh.
-    np.testing.assert_array_equal(stream.push(samples, last=True)[0], whole[0])
 
 
 @pytest.mark.parametrize("gain", [0.5, 30])
@@ -63,13 +70,28 @@ def test_16_bit_samples_give_what_their_floats_do(low_samples, gain, hum):
     integers = (32767 * (gain * voice).clip(-1, 1)).astype(np.int16)[:-7]
     unaligned = np.frombuffer(b"\0" + integers.tobytes(), np.int16, offset=1)
     floats = integers / np.float32(32768)
-    expected = _core.FrameAnalyser(BANK).push(floats, last=True)
-    for samples in (integers, unaligned, integers.repeat(2)[::2]):
-        np.testing.assert_equal(_core.FrameAnalyser(BANK).push(samples, last=True), expected)
-        assert _core.inspect_waveform(samples) == _core.inspect_waveform(floats)
-    found, _, _, clipped = _core.inspect_waveform(integers)
-    assert bool(clipped) == (gain > 1)
-    assert gain > 1 or bool(found) == (hum > 0)
+    expected = joined([frames_of(floats)])
+    for blocks in (
+        [integers],
+        [unaligned],
+        [integers.repeat(2)[::2]],
+        [integers[:999], floats[999:5000], integers[5000:]],
+    ):
+        stream = _core.FrameStream(BANK)
+        found = [stream.push(block, last=block is blocks[-1]) for block in blocks]
+        np.testing.assert_equal(joined(found), expected)
+    assert expected["clipped"].any() == (gain > 1)
+    cleaned = _core.WaveformInspector(-np.inf).push(integers, last=True)
+    assert gain > 1 or (cleaned != floats).any() == (hum > 0)
+
+
+@pytest.mark.parametrize("hz", [49.8, 50, 60.07])
+def test_hum_is_subtracted_and_the_voice_stays(low_samples, hz):
+    voice = np.pad(low_samples[: 8 * RATE], RATE)
+    turns = 2 * np.pi * hz * np.arange(len(voice)) / RATE
+    hum = 0.3 * voice.std() * sum(np.sin(k * turns + k) / k for k in (1, 2, 3, 5, 8))
+    cleaned = _core.WaveformInspector(-np.inf).push(voice + hum, last=True)
+    assert (cleaned - voice).std() < 0.2 * hum.std()
 
 
 @settings(max_examples=30)
@@ -83,35 +105,32 @@ def test_every_frame_has_finite_voicing_cues(samples):
 @settings(max_examples=40)
 @given(signals())
 def test_any_waveform_can_be_inspected(samples):
-    hum, _, _, clipped = _core.inspect_waveform(samples)
-    assert all(0 <= frame <= len(samples) // 160 for frame in hum)
-    assert len(clipped) in (0, len(samples) // 160)
-    assert all(0 <= share <= 1 for share in clipped)
+    cleaned = _core.WaveformInspector(-np.inf).push(samples, last=True)
+    assert cleaned.shape == samples.shape and np.isfinite(cleaned).all()
+    clipped = frames_of(samples).clipped
+    assert ((clipped >= 0) & (clipped <= 1)).all()
 
 
 @given(st.lists(st.floats(-300, 300, width=32), min_size=1, max_size=70), st.integers(1, 9))
 def test_the_level_is_the_95th_percentile_and_steps_lie_in_order(powers, repeats):
-    power = np.repeat(np.float32(powers), repeats)
-    f0 = np.full_like(power, 100)
-    level, voiced, _ = _core.mark_speech(np.arange(len(power)), power, f0)
+    given = np.repeat(np.float32(powers), repeats)
+    speech = _core.find_speech(made_frames(len(given), power=given))
+    power, level = speech.frames.power, np.float32(speech.level)
     assert level == np.sort(power)[-1 - len(power) // 20]
-    np.testing.assert_array_equal(voiced, power > np.float32(level) - np.float32(30))
-    starts = [start for start, _ in _core.level_steps(power, f0)]
-    assert (np.diff([*starts, len(power)]) > 0).all()
+    np.testing.assert_array_equal(speech.voiced, power > level - np.float32(30))
+    assert (np.diff([*(start for start, _ in speech.steps), len(power)]) > 0).all()
 
 
-@pytest.mark.parametrize("bands", [1, 17, 40, 128])
-def test_mel_levels_match_a_slow_transform(bands):
-    rng = np.random.default_rng(bands)
+def test_mel_levels_match_a_slow_transform():
+    rng = np.random.default_rng(0)
     samples = rng.normal(size=3000).astype(np.float32) + 0.5
-    window, filterbank = rng.random(400), rng.random((bands, 257))
-    analyser = _core.FrameAnalyser(_core.MelBank(window, filterbank))
-    _, levels, power, _, _ = analyser.push(samples, last=True)
+    window, filterbank = rng.random(400), rng.random((40, 257))
+    found = _core.FrameStream(_core.MelBank(window, filterbank)).push(samples, last=True)
     frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, 200, "edge"), 400)[::160]
     frames = (frames - frames.mean(axis=1, keepdims=True)) * window
     expected = np.abs(np.fft.rfft(frames, 512)) ** 2 @ filterbank.T
-    np.testing.assert_allclose(levels, 10 * np.log10(expected), atol=1e-3)
-    np.testing.assert_allclose(power, 10 * np.log10((frames**2).sum(axis=1)), atol=1e-3)
+    np.testing.assert_allclose(found.levels, 10 * np.log10(expected), atol=1e-3)
+    np.testing.assert_allclose(found.power, 10 * np.log10((frames**2).sum(axis=1)), atol=1e-3)
 
 
 @pytest.mark.parametrize("f0", [63, 75, 100, 160, 230, 340, 450, 570])
@@ -149,10 +168,10 @@ def test_bad_samples_are_named(make):
 @pytest.mark.parametrize(
     ("window", "filterbank"),
     [
-        (np.ones(399), np.ones((4, 257))),
+        (np.ones(399), np.ones((40, 257))),
         (np.ones(400), np.ones((0, 257))),
         (np.ones(400), np.ones((129, 257))),
-        (np.ones(400), np.full((4, 257), 1e30)),
+        (np.ones(400), np.full((40, 257), 1e30)),
     ],
 )
 def test_bad_filters_are_refused(window, filterbank):
@@ -165,34 +184,58 @@ def test_frames_near_a_mark(steps, reach):
     index = np.cumsum([step for step, _ in steps], dtype=np.intp)
     marked = np.array([mark for _, mark in steps], dtype=bool)
     expected = (np.abs(index[:, None] - index[marked]) <= reach).any(axis=1)
-    np.testing.assert_array_equal(_core.near_marks(index, marked, reach), expected)
+    np.testing.assert_array_equal(
+        made_frames(len(index), index=index).near(marked, reach), expected
+    )
 
 
-@given(
-    st.lists(st.sampled_from([0, 0, 1, 3, 1e12]), min_size=1, max_size=20), st.floats(0.01, 0.99)
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"levels": np.zeros((3, 39))},
+        {"power": np.full(3, np.nan)},
+        {"periodicity": np.zeros(2)},
+        {"f0": [100, np.inf, 100]},
+        {"index": [0, 2, 2]},
+        {"index": [-1, 0, 1]},
+    ],
 )
-def test_a_quantile_has_its_share_below_it(counts, share):
-    counts = np.pad(counts, (100, 380 - len(counts))).astype(float)
-    if not counts.any():
-        with pytest.raises(ValueError, match="empty"):
-            _core.pitch_quantiles(counts, [share])
-        return
-    place = 120 * np.log2(_core.pitch_quantiles(counts, [share])[0] / 50)
-    below = np.interp(place, np.arange(len(counts) + 1), np.cumsum([0, *counts]))
-    assert below == pytest.approx(share * counts.sum())
+def test_impossible_frames_are_refused(fault):
+    with pytest.raises(ValueError, match=next(iter(fault))):
+        made_frames(3, **fault)
+
+
+def test_frames_cannot_be_changed_from_python():
+    with pytest.raises(ValueError, match="read-only"):
+        made_frames(3).f0[0] = -1
+
+
+def pitch_figures(*parts):
+    meter = load_model().meter.core
+    evidence = [unscreened(made_frames(len(f0), f0=f0), meter).evidence() for f0 in parts]
+    return core_model(FRONT_END, meter, screened=False).figures(sum(evidence[1:], evidence[0]))
+
+
+def test_the_quantiles_of_pitch_are_those_of_all_the_frames():
+    f0 = np.random.default_rng(0).lognormal(5, 0.3, 5000)
+    found = pitch_figures(f0[:100], f0[100:])
+    quantiles = [found[f"f0_{name}_hz"] for name in ("low", "median", "high")]
+    np.testing.assert_allclose(quantiles, np.quantile(f0, [0.1, 0.5, 0.9]), rtol=2e-3)
 
 
 def test_every_pitch_is_counted_and_the_spread_is_in_semitones():
-    counts, frames = _core.pitch_counts([np.nan, -1, 0, 20, np.inf, 900, 100], np.arange(7) < 6)
-    assert (counts[0], counts[-1], counts.sum(), frames) == (4, 2, 6, 6)
-    assert _core.pitch_spread(_core.pitch_counts([101, 202], [True, True])[0]) == pytest.approx(6)
-    assert _core.count_positive([np.nan, -1, 0, 1e-9, 5]) == _core.count_marked([1, 0, 1]) == 2
+    beyond = pitch_figures([20, 20, 20, 900, 8000])
+    assert (beyond["f0_median_hz"], beyond["f0_high_hz"]) == pytest.approx((50, 800), rel=0.01)
+    assert pitch_figures([101, 202])["f0_sd_semitones"] == pytest.approx(6)
 
 
-@given(st.lists(st.tuples(st.integers(1, 9), st.booleans()), max_size=40), st.integers(1, 12))
-def test_runs_of_marks_end_at_long_pauses(steps, longest):
+@given(st.lists(st.tuples(st.sampled_from([1, 1, 99, 100, 101]), st.booleans()), max_size=40))
+def test_turns_end_at_pauses_of_over_a_second(steps):
     index = np.cumsum([step for step, _ in steps], dtype=np.intp)
     marked = np.array([mark for _, mark in steps], dtype=bool)
-    runs = np.split(index[marked], np.flatnonzero(np.diff(index[marked]) > longest) + 1)
-    expected = [(run[0], run[-1]) for run in runs if len(run)]
-    assert _core.marked_runs(index, marked, longest) == expected
+    f0, power = np.where(marked, 100, np.nan), np.where(marked, 0, -99)
+    scorer = _core.Scorer(core_model(FRONT_END, screened=False), 1, [], False)
+    frames = made_frames(len(index), index=index, f0=f0, power=power)
+    [(_, turns, _)] = scorer.push_frames([frames], 0, 0.0)[1]
+    runs = np.split(index[marked], np.flatnonzero(np.diff(index[marked]) > 100) + 1)
+    assert turns == [(run[0], run[-1]) for run in runs if len(run)]

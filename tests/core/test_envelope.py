@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from femcore import _core, load_model
 from femcore.features.envelope import EnvelopeSettings
+from frames import made_frames, unscreened
 
 SETTINGS = EnvelopeSettings.define(load_model("paper").front_end.filterbank)
 OPTIONS = {"first_band": 2, "hz_per_row": 20.0, "floor_db": 13.0}
@@ -17,7 +18,8 @@ ENVELOPE = _core.Envelope(SETTINGS.smoothing, SETTINGS.basis, **OPTIONS)
 def features(levels, f0, weights):
     """Each frame's power is that which gives it its weight."""
     weights = np.asarray(weights, dtype=float)
-    used, found, own, _ = ENVELOPE.analyse(levels, 14 * weights - 21, f0, weights > 0, 0)
+    frames = made_frames(len(weights), levels=levels, power=14 * weights - 21, f0=f0)
+    used, found, own, _ = ENVELOPE.analyse(_core.Speech(frames, 0, weights > 0))
     np.testing.assert_array_equal(used, np.flatnonzero(weights > 0))
     np.testing.assert_allclose(own, weights[used].clip(0.01, 1), atol=1e-6)
     return found
@@ -49,12 +51,18 @@ def test_features_match_their_definition(passage):
 
 
 def test_extreme_and_empty_passages_give_finite_features():
-    levels = np.float32([[-3e38] * 40, [3e38] * 40, [0] * 40])
-    assert np.isfinite(features(levels, [np.nan, -1, np.inf], [1, 1e-9, 1])).all()
-    assert np.isfinite(features(levels * np.nan, np.ones(3), np.ones(3))).all()
+    levels = np.float32([[-1000] * 40, [1000] * 40, [0] * 40])
+    assert np.isfinite(features(levels, [1, 100, 8000], [1, 1e-9, 1])).all()
     assert features(levels, np.ones(3), np.zeros(3)).shape == (0, 20)
     assert features(levels[:0], [], []).shape == (0, 20)
-    assert features(levels[:, :1], np.ones(3), np.ones(3)).shape == (3, 20)
+
+
+def method(mixture, frame_map, timbre_weight=1):
+    """Without a correction for pitch, and with no part for resonance."""
+    correction = [[4, 5, 6, 7], [0] * 4, [1] * 4]
+    combination = _core.Combination(timbre_weight, 1, 0, 0, -3, 3, 151, 0.3, 0)
+    parts = ENVELOPE, mixture, frame_map, correction, combination, _core.Variation(0, 0, 0, 0)
+    return _core.SteadyMethod(*parts, uses_pitch=True, uses_timbre=True)
 
 
 @pytest.mark.parametrize(
@@ -62,13 +70,11 @@ def test_extreme_and_empty_passages_give_finite_features():
     [
         lambda: features(np.zeros((3, 40)), np.ones(2), np.ones(3)),
         lambda: features(np.zeros((3, 40)), np.ones(3), [1, np.nan, 1]),
-        lambda: _core.syllable_sums([1, 1], [1, 1], [0, 2], [True, True]),
-        lambda: _core.syllable_sums([1, 1], [1, 1], [0, -1], [True, True]),
-        lambda: _core.syllable_unevenness(np.ones(11), [1, 1]),
-        lambda: _core.syllable_unevenness(np.zeros(6), [1]),
+        lambda: unscreened(made_frames(3)).evidence([True, True]),
         lambda: _core.Envelope(SETTINGS.smoothing[:0], SETTINGS.basis, **OPTIONS),
         lambda: _core.Envelope(SETTINGS.smoothing, np.zeros((32, 33)), **OPTIONS),
-        lambda: _core.Mixture([1], [[0]], [[1]]).project([[1]], [[1]]),
+        lambda: method(_core.Mixture([1], [[0]], [[1]]), np.zeros((1, 2))),
+        lambda: method(_core.Mixture([1], [[0] * 20], [[1] * 20]), np.zeros((1, 20))),
     ],
 )
 def test_bad_calls_are_refused(call):
@@ -76,44 +82,34 @@ def test_bad_calls_are_refused(call):
         call()
 
 
-@given(st.integers(1, 70), st.integers(1, 22), st.sampled_from([0, 1, 7, 96, 203]))
-def test_projected_frames_sum_to_the_linear_function_of_the_statistics(components, size, count):
-    rng = np.random.default_rng(components)
-    shape = (components, size)
+@given(st.integers(1, 70), st.sampled_from([2, 7, 25, 26, 96, 203]))
+def test_the_methods_cues_and_unevenness_match_their_definition(components, count):
+    rng, shape = np.random.default_rng(components), (components, 20)
     mixture = _core.Mixture(
-        np.full(components, 1 / components), rng.normal(size=shape), np.ones(shape)
+        np.full(components, 1 / components), rng.normal(size=shape), np.full(shape, 100)
     )
-    frames, linear = rng.normal(size=(size, count)).T, rng.normal(size=(components, size + 1))
-    shares = mixture.project(frames, linear)
-    expected = (mixture.posteriors(frames) * (linear[:, 0] + frames @ linear[:, 1:].T)).sum(axis=1)
-    np.testing.assert_allclose(shares, expected, atol=1e-4)
-    counts, sums, _ = mixture.statistics(frames)
-    assert shares.sum() == pytest.approx((np.c_[counts, sums] * linear).sum(), abs=1e-2)
+    linear = rng.normal(size=(components, 21))
+    steady = method(mixture, linear, timbre_weight=2)
+    columns = {"levels": rng.normal(-30, 12, (count, 40)), "f0": rng.uniform(100, 200, count)}
+    frames = made_frames(count, power=rng.uniform(-15, 0, count), **columns)
+    passage = unscreened(frames, load_model().meter.core, steady)
+    chosen = np.arange(count) % 3 > 0
+    evidence = passage.evidence(chosen)
 
+    _, rows, weights, f0 = ENVELOPE.analyse(passage.speech)
+    timbre = (mixture.posteriors(rows) * (linear[:, 0] + rows @ linear[:, 1:].T)).sum(axis=1)
+    weights = weights * chosen
+    from_svr, _, log_f0 = steady.cues(evidence)
+    assert evidence.timbre_weight == pytest.approx(weights.sum(), rel=1e-5)
+    assert from_svr == pytest.approx(np.average(timbre, weights=weights), abs=1e-3)
+    shares = [0.3, 0.4, 0.5, 0.6, 0.7]
+    middle = np.quantile(np.log(f0), shares, weights=weights, method="inverted_cdf")
+    assert log_f0 == pytest.approx(middle.mean(), abs=0.02)
 
-@pytest.mark.parametrize("count", [0, 1, 25, 26, 203])
-def test_syllable_sums_match_their_definition(count):
-    weights, values, f0 = np.random.default_rng(count).random((3, count), dtype=np.float32)
-    f0, used, chosen = 100 + 100 * f0, 2 * np.arange(count), np.arange(2 * count) % 3 > 0
-    kept = weights * chosen[used]
-    terms = kept * np.array([np.ones(count), values, np.log(f0)])
-    syllables = np.pad(terms, ((0, 0), (0, -count % 25))).reshape(3, -(-count // 25), 25).sum(2)
-
-    def sums(rows):
-        return np.r_[rows.sum(axis=1), (rows @ rows.T).ravel()]
-
-    frames = values, weights, used, chosen
-    np.testing.assert_allclose(_core.syllable_sums(*frames), sums(syllables[:2]), rtol=1e-6)
-    found = _core.syllable_sums(*frames, f0)
-    np.testing.assert_allclose(found[:12], sums(syllables), rtol=1e-6)
-    histogram = np.bincount((120 * np.log2(f0 / 50)).astype(int), kept, 480)
-    np.testing.assert_allclose(found[12:], histogram, rtol=1e-6)
-    with pytest.raises(ValueError, match="must have shape"):
-        _core.syllable_sums(np.zeros(count + 1), *frames[1:])
-
-
-def test_unevenness_is_that_of_the_syllables_sums():
-    values, f0 = np.random.default_rng(0).uniform(100, 200, (2, 8))
-    frames = values.repeat(25), np.ones(200), np.arange(200), np.ones(200, bool), f0.repeat(25)
-    found = _core.syllable_unevenness(_core.syllable_sums(*frames), [2, -300])
-    assert found == pytest.approx((8, np.var(2 * values - 300 * np.log(f0))), rel=1e-4)
+    slope = (1 - np.tanh((log_f0 - np.log(151)) / 0.3) ** 2) / 0.3
+    cue_sums = (2 * timbre + slope * np.log(f0)) / 3
+    syllable = np.arange(count) // 25
+    sizes = np.bincount(syllable, weights)
+    gaps = np.bincount(syllable, weights * (cue_sums - np.average(cue_sums, weights=weights)))
+    expected = np.array([sizes.sum() ** 2, gaps @ gaps]) / (sizes @ sizes)
+    assert steady.unevenness(evidence) == pytest.approx(expected, rel=1e-3, abs=1e-6)

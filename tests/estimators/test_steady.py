@@ -90,7 +90,7 @@ def test_the_interval_widens_on_short_and_uneven_takes_and_keeps_a_floor(vocoder
     def margin(result):
         """Before the tanh, where the score's place makes no difference."""
         ends = np.array([result.interval_low, result.interval_high])
-        return np.ptp(femcore.load_model().estimator.combination.timbre_of(ends))
+        return np.ptp(femcore.load_model().estimator.combination.core.timbre_of(ends))
 
     even = middling(0.7)
     whole = score(even)

@@ -5,16 +5,10 @@ import pytest
 
 from femcore import load_model
 from femcore.audio import read_audio
-from femcore.features import (
-    Frames,
-    FrontEnd,
-    PitchHistogram,
-    find_speech,
-    read_passages,
-    reference,
-    track_pitch,
-)
+from femcore.features import FrontEnd, find_speech, reference, track_pitch
 from femcore.features.cepstra import deltas, mfcc, stream_features
+from femcore.scorer import read_speech
+from frames import joined
 
 NATIVE = load_model("paper").front_end
 REFERENCE = FrontEnd("reference", NATIVE.window, NATIVE.filterbank)
@@ -27,6 +21,10 @@ def take(examples):
 
 def whole(samples, front_end=NATIVE):
     return front_end.stream().push(samples, last=True)
+
+
+def passages(blocks, front_end):
+    return [speech.frames for speech in read_speech(blocks, front_end)]
 
 
 def test_the_stored_filters_are_librosas():
@@ -74,29 +72,19 @@ def test_both_front_ends_agree_on_pitch(take):
 def test_passages_do_not_depend_on_the_block_size(take, front_end, repeats):
     pause = np.zeros(16000 * (130 if front_end is NATIVE else 3), np.float32)
     samples = np.concatenate([take, pause, np.tile(take, repeats)])
-    at_once = list(read_passages([samples], front_end))
-    in_blocks = list(read_passages(np.array_split(samples, 37), front_end))
+    at_once = passages([samples], front_end)
+    in_blocks = passages(np.array_split(samples, 37), front_end)
     assert [len(one) for one in at_once] == [len(one) for one in in_blocks]
     assert (len(at_once) > 1) == (front_end is NATIVE)
-    first, second = Frames.join(at_once), Frames.join(in_blocks)
-    assert first.index[-1] == len(samples) // 160
-    for name in Frames.__slots__:
-        np.testing.assert_array_equal(getattr(first, name), getattr(second, name))
+    assert at_once[-1].index[-1] == len(samples) // 160
+    np.testing.assert_equal(joined(at_once), joined(in_blocks))
 
 
 def test_a_long_pause_is_not_kept(take):
     blocks = [take, *[np.zeros(16000 * 20, np.float32)] * 30, take]
-    (passage,) = read_passages(blocks, NATIVE)
+    (passage,) = passages(blocks, NATIVE)
     assert len(passage) < 5000
     assert (passage.f0 > 0).sum() == pytest.approx(2 * (whole(take).f0 > 0).sum(), rel=0.02)
-
-
-def test_histogram_quantiles_match_the_frames():
-    f0 = np.random.default_rng(0).lognormal(5, 0.3, 5000).astype(np.float32)
-    early = np.arange(5000) < 100
-    histogram = PitchHistogram.of(f0, early) + PitchHistogram.of(f0, ~early)
-    shares = [0.1, 0.5, 0.9]
-    np.testing.assert_allclose(histogram.quantiles(shares), np.quantile(f0, shares), rtol=2e-3)
 
 
 def test_track_pitch_takes_any_rate_and_gives_times():

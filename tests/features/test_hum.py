@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 import femcore
+from femcore import _core
 from femcore.audio import SAMPLE_RATE as RATE
 from femcore.audio import read_audio
-from femcore.features import Frames, FrontEnd, find_speech
+from femcore.features import FrontEnd
 from femcore.features.degradations.effects import automatic_gain, hum, mixed
-from femcore.screening import sift
+from frames import NATIVE, frames_of, joined
 
-NATIVE = femcore.load_model().front_end
 REFERENCE = FrontEnd("reference", NATIVE.window, NATIVE.filterbank)
 
 
@@ -16,8 +16,8 @@ def score(samples):
     return femcore.score(samples, sample_rate=RATE)
 
 
-def frames_of(samples, front_end=NATIVE):
-    return front_end.stream().push(samples.astype(np.float32), last=True)
+def screened_by_reference(samples):
+    return _core.Passage(femcore.load_model().core, frames_of(samples, REFERENCE))
 
 
 def with_pauses(samples, seconds=2):
@@ -45,17 +45,16 @@ def test_a_voice_at_the_hums_own_pitch_is_kept(low_samples):
 
 def test_the_reference_front_end_ignores_hum_too(high_samples):
     take = with_pauses(high_samples[: 4 * RATE], 1)
-    speech, screening = sift(
-        find_speech(frames_of(mixed(take, hum(len(take), 60, 1), 10), REFERENCE))
-    )
-    assert screening.usable
+    passage = screened_by_reference(mixed(take, hum(len(take), 60, 1), 10))
+    speech = passage.speech
+    assert passage.screening.usable
     expected = np.nanmedian(frames_of(take).f0)
     assert np.median(speech.frames.f0[speech.voiced]) == pytest.approx(expected, rel=0.03)
 
 
 def test_recorded_hum_does_not_get_a_reader_refused(data):
     samples = read_audio(data / "readers/natural/103.opus")
-    assert sift(find_speech(frames_of(samples, REFERENCE)))[1].usable
+    assert screened_by_reference(samples).screening.usable
 
 
 def test_the_size_of_the_blocks_changes_nothing(high_samples):
@@ -63,9 +62,8 @@ def test_the_size_of_the_blocks_changes_nothing(high_samples):
     take = mixed(take, hum(len(take), 100), 10).astype(np.float32)
     stream = NATIVE.stream()
     parts = [stream.push(block, last=False) for block in np.array_split(take, 23)]
-    in_blocks, at_once = Frames.join([*parts, stream.push(take[:0], last=True)]), frames_of(take)
-    for name in Frames.__slots__:
-        np.testing.assert_array_equal(getattr(in_blocks, name), getattr(at_once, name))
+    in_blocks = joined([*parts, stream.push(take[:0], last=True)])
+    np.testing.assert_equal(in_blocks, joined([frames_of(take)]))
 
 
 def test_a_lone_steady_tone_keeps_its_pitch():

@@ -1,6 +1,7 @@
 import csv
 import datetime
 import io
+import re
 
 import numpy as np
 import pytest
@@ -72,6 +73,19 @@ def test_two_voices_wait_for_a_choice(library, low_samples, high_samples):
     alone = femcore.score(high_samples, sample_rate=16_000).femininity
     assert library.update(take, voice=later).score.femininity == pytest.approx(alone, abs=0.25)
     assert library.update(take, voice="all").score.voice_count == 1
+
+
+def test_a_chosen_voice_stays_chosen_when_the_letters_change(library, low_samples, high_samples):
+    take = library.add(np.concatenate([low_samples, high_samples]), sample_rate=16_000, voice="B")
+    # As an earlier release would have stored it, had it called that voice A.
+    with library.store.writing() as database:
+        (stored,) = database.execute("SELECT analysis FROM takes").fetchone()
+        swapped = re.sub('"[AB]"', lambda name: '"A"' if "B" in name[0] else '"B"', stored)
+        database.execute(
+            "UPDATE takes SET voice = 'A', analysed_with = 'x', analysis = ?", [swapped]
+        )
+    assert library.takes() == library.takes() == [take]
+    assert library.update(take, voice="A").score.femininity < 0 < take.score.femininity
 
 
 def test_another_model_scores_the_takes_again_once(library, folder, speech):

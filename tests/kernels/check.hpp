@@ -22,4 +22,5 @@ void check_audio();
 void check_dsp();
 void check_gmm();
 void check_network();
+void check_screening();
 void check_svr();

@@ -12,13 +12,13 @@ namespace {
 
 // Against a direct Fourier transform of each frame.
 void check_mel_levels() {
-  constexpr int kBands = 27, kSamples = 3333;
+  constexpr int kSamples = 3333;
   const std::vector<float> samples = as<float>(random_values(kSamples, -0.3, 0.5));
   const std::vector<float> window = as<float>(random_values(kWindow, 0, 1));
   std::vector<float> filterbank = as<float>(random_values(kBands * kBins, 0.1, 1));
   for (int band = 0; band < kBands; ++band) {
     for (int bin = 0; bin < kBins; ++bin) {
-      if (std::abs(bin - 10 * band) > 7) filterbank[band * kBins + bin] = 0;
+      if (std::abs(bin - 6 * band) > 7) filterbank[band * kBins + bin] = 0;
     }
   }
   std::vector<std::complex<double>> turns;
@@ -48,9 +48,9 @@ void check_mel_levels() {
   }
 
   FrameAnalyser analyser(std::make_shared<MelBank>(window.data(), filterbank.data(), kBands));
-  const MelFrames found = analyser.push({samples.data(), nullptr, samples.size()}, true).mel;
+  const Frames found = analyser.push({samples.data(), nullptr, samples.size()}, true);
   expect_near("mel levels, dB", as<double>(found.levels), levels, 1e-3);
-  expect_near("frame powers, dB", as<double>(found.powers), powers, 1e-3);
+  expect_near("frame powers, dB", as<double>(found.power), powers, 1e-3);
 }
 
 // Against the known pitch of a buzz that glides for a second between two pauses.

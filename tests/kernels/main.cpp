@@ -42,6 +42,7 @@ int main(int count, char** arguments) {
   check_audio();
   check_dsp();
   check_network();
+  check_screening();
   check_svr();
   return failed;
 }

@@ -78,8 +78,8 @@ def test_a_label_over_the_whole_take_gives_its_timbre(take, tmp_path):
     model = femcore.load_model()
     [labelled] = read_labels([write_labels(tmp_path / "a.csv", [(0, 60, "a")])])
     found, evidence = measure_tokens(AudioStream(take), labelled.phones, model)
-    assert 0.3 < found["a"].weight / evidence.pitch.frames <= 1
-    timbre = model.estimator.combination.timbre_score(found["a"].mean)
+    assert 0.3 < found["a"].weight / evidence.sums.voiced_frames <= 1
+    timbre = model.estimator.combination.core.timbre_score(found["a"].mean)
     assert timbre == pytest.approx(femcore.score(take).timbre_score)
 
 

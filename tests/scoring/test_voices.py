@@ -1,16 +1,17 @@
 """Conversations of the two synthetic voices."""
 
 import json
-import tracemalloc
 
 import numpy as np
 import pytest
+from scipy.signal import resample_poly
 
 import femcore
 from encoding import write_audio
 from femcore.audio import SAMPLE_RATE, Outcome, Segment
+from femcore.features import FrontEnd
 from femcore.features.degradations.shifts import overlap_added
-from femcore.scoring.choice import choose_evidence
+from femcore.scoring.figures import choose_evidence
 from femcore.scoring.scores import conclude_voices, require_choice
 from femcore.scoring.timelines import read_timeline
 from femcore.scoring.voices import VoiceStream
@@ -79,9 +80,48 @@ def test_a_choice_is_needed_from_a_fifth_of_the_speech(talk, low_samples, high_s
         require_choice(score(talk), "talk")
     assert caught.value.reason == "choose_voice"
     with pytest.raises(femcore.NoSpeechError, match="choose one"):
-        choose_evidence(streamed([talk]), None, "talk")
+        choose_evidence(streamed([talk]), femcore.load_model(), None)
     uneven = score(np.concatenate([seconds(low_samples, 0, 40), seconds(high_samples, 0, 5)]))
     assert uneven.voice_count == 2 and not uneven.needs_choice
+
+
+def test_voices_that_differ_no_more_than_takes_need_no_choice(low_samples):
+    turns = [Segment(start=0, end=6, voice="early"), Segment(start=6, end=12, voice="late")]
+    found = score(seconds(low_samples, 0, 12), turns=turns)
+    assert found.voice_count == 2 and not found.needs_choice
+    assert "differ no more than takes" in found.warnings[-1]
+
+
+def test_turn_seconds_add_up_the_turns(talk):
+    voices = score(talk).voices
+    assert [voice.turn_seconds for voice in voices] == pytest.approx([15, 12], abs=1)
+    for voice in voices:
+        assert voice.turn_seconds == pytest.approx(np.diff(voice.turns).sum(), abs=0.01)
+
+
+def test_there_may_be_more_voices_than_letters(low_samples):
+    ways = [
+        resample_poly(overlap_added(low_samples, pitch), 20, down)
+        for pitch in np.geomspace(0.8, 2.6, 6)
+        for down in (17, 19, 21, 23, 25)
+    ]
+    found = score(np.concatenate(ways), voices=30)
+    names = {voice.name for voice in found.voices}
+    assert len(names) > 26 and "AA" in names
+    assert score(np.concatenate(ways), voices=30, voice="aa").chosen_voice == "AA"
+
+
+@pytest.mark.parametrize("sided", [False, True])
+def test_a_model_with_the_reference_front_end_finds_the_voices(talk, sided):
+    native = femcore.load_model()
+    reference = FrontEnd("reference", native.front_end.window, native.front_end.filterbank)
+    model = femcore.Model.assemble(native.method, reference, native.estimator)
+    high = np.zeros(len(talk), bool)
+    high[6 * SAMPLE_RATE : 12 * SAMPLE_RATE] = high[21 * SAMPLE_RATE :] = True
+    sides = np.column_stack([talk * np.where(high, 0.1, 1), talk * np.where(high, 1, 0.1)])
+    first, second = score(sides if sided else talk, model=model).voices
+    np.testing.assert_allclose(second.turns, [(6, 12), (21, 27)], atol=0.5)
+    assert second.f0_median_hz > 1.4 * first.f0_median_hz
 
 
 def test_the_number_of_voices_may_be_given(talk, low_samples):
@@ -120,18 +160,6 @@ def test_results_do_not_depend_on_the_blocks(talk):
         for count in (1, 997)
     )
     assert whole == cut and whole["voice_count"] == 2
-
-
-def test_memory_does_not_grow_with_a_conversation(talk):
-    def peak(repeats):
-        tracemalloc.start()
-        streamed([talk] * repeats)
-        try:
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
-
-    assert peak(80) < 1.5 * peak(20)
 
 
 @pytest.mark.parametrize("bleed", [0, 0.15])

@@ -10,15 +10,14 @@ import pytest
 from scipy import linalg, signal
 
 import femcore
+from femcore import _core
 from femcore._util.world import pyworld
 from femcore.audio import SAMPLE_RATE as RATE
 from femcore.audio import read_audio
-from femcore.features import find_speech, read_passages
+from femcore.features import FrontEnd, find_speech
 from femcore.features.degradations.effects import clipped, filtered, mixed, telephone
 from femcore.features.degradations.held_out import coded
-from femcore.features.reference import analyse
-from femcore.screening import Screening, sift
-from femcore.screening.judge import judge
+from frames import NATIVE, frames_of
 from phonation import glide, phonate, with_pauses
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -38,13 +37,12 @@ def score(samples):
     return femcore.score(samples, sample_rate=RATE)
 
 
-def passage(samples):
-    [frames] = read_passages([samples.astype(np.float32)], femcore.load_model().front_end)
-    return find_speech(frames)
+def passage(samples, front_end=NATIVE):
+    return _core.Passage(femcore.load_model().core, frames_of(samples, front_end))
 
 
 def screened(samples):
-    return judge(passage(samples))[0]
+    return passage(samples).evidence()
 
 
 def clock(seconds):
@@ -252,10 +250,16 @@ def test_heavy_clipping_is_refused(speech, afterwards):
     assert not any("clipping" in warning for warning in score(afterwards(speech)).warnings)
 
 
-def test_flat_tops_that_only_decoding_saw_are_refused_too():
-    assert Screening().refusal(500, clipped_fraction=0.2).reason == "clipping"
-    assert Screening().refusal(500, clipped_fraction=0.01) is None
-    assert Screening(left_out={"clipping": 100}).refusal(500, clipped_fraction=0.2) is None
+def test_flat_tops_that_only_decoding_saw_are_refused_too(speech):
+    def refusal(samples, clipped_share):
+        scorer = _core.Scorer(femcore.load_model().core, 1, [], False)
+        [(evidence, _, _)] = scorer.push(samples, clipped_share)[1]
+        return evidence.refusal
+
+    assert (refusal(speech, 0.2), refusal(speech, 0.01)) == ("clipping", None)
+    # Here the clipped seconds were found and left out.
+    quiet = speech / np.abs(speech).max() / 2
+    assert refusal(np.r_[quiet, clipped(speech[: 2 * RATE], 30), quiet], 0.2) is None
 
 
 def test_a_few_clipped_seconds_are_left_out(speech):
@@ -277,13 +281,13 @@ def test_unusual_speech_is_scored(speech, voice):
 
 
 def test_short_segments_stay_usable_for_pooling(speech):
-    assert all(screened(part).usable for part in np.array_split(speech, 20))
+    assert all(passage(part).screening.usable for part in np.array_split(speech, 20))
 
 
 @pytest.mark.parametrize("change", [lambda x: x / 1000, lambda x: np.tile(x, 4)])
 def test_level_and_repeats_change_nothing(speech, change):
     assert score(change(speech)).warnings == []
-    assert screened(change(melody(4))).refusal(0).reason == "not_speech"
+    assert screened(change(melody(4))).refusal == "not_speech"
 
 
 def test_long_music_is_left_out_with_a_warning(speech):
@@ -303,19 +307,21 @@ def test_long_music_is_left_out_with_a_warning(speech):
     ids=["after music", "between loud hums", "in quiet hum"],
 )
 def test_sifting_leaves_the_speech_of_a_mixed_passage(speech, surround):
-    alone, (kept, screening) = passage(speech), sift(passage(surround(speech)))
+    sifted = passage(surround(speech))
+    alone, kept = passage(speech).speech, sifted.speech
     expected, found = alone.frames.f0[alone.voiced], kept.frames.f0[kept.voiced]
-    assert screening.usable
+    assert sifted.screening.usable
     assert len(found) == pytest.approx(len(expected), rel=0.4)
     assert np.median(found) == pytest.approx(np.median(expected), rel=0.08)
-    assert any("left out" in warning for warning in screening.warnings(len(found), 0))
+    assert any("left_out" in code for code in sifted.evidence().warnings)
 
 
 def test_sifting_changes_nothing_that_is_all_of_one_kind(speech):
-    for whole in map(passage, [np.tile(speech, 4), melody(20), hum(20), whispered(speech)]):
-        kept, screening = sift(whole)
-        assert kept is whole
-        assert screening.usable == judge(whole)[0].usable
+    spoken = np.tile(speech, 4)
+    for samples in (spoken, melody(20), hum(20), whispered(speech)):
+        sifted = passage(samples)
+        np.testing.assert_array_equal(sifted.speech.voiced, find_speech(frames_of(samples)).voiced)
+        assert sifted.evidence().suffices == (samples is spoken)
 
 
 @pytest.mark.parametrize(
@@ -332,27 +338,20 @@ def test_each_fault_gives_its_warning_alone(speech, keyword, spoil):
 
 
 def test_the_reference_front_end_agrees(speech):
-    front_end = femcore.load_model().front_end
-
-    def reason(samples):
-        frames = analyse(samples.astype(np.float32), front_end.window, front_end.filterbank)
-        found = find_speech(frames)
-        screening, _ = judge(found)
-        return str(screening.refusal(found.voiced.sum() * screening.usable) or "")
-
-    assert reason(speech) == ""
-    assert "whisper" in reason(whispered(speech))
-    assert "held vowel" in reason(vowel(2, 200))
-    assert "does not sound like speech" in reason(melody(4))
+    reference = FrontEnd("reference", NATIVE.window, NATIVE.filterbank)
+    sounds = speech, whispered(speech), vowel(2, 200), melody(4)
+    reasons = [passage(samples, reference).evidence().refusal for samples in sounds]
+    assert reasons == [None, "no_pitch", "sustained", "not_speech"]
 
 
-def test_screenings_add_and_pickle():
+def test_screenings_add_and_pickle(speech):
     music, held = screened(melody(2)), screened(vowel(5, 200))
     total = pickle.loads(pickle.dumps(music + held))
-    assert total == held + music
-    assert not total.usable
-    assert total.refusal(0).reason == "sustained"
-    assert (total + Screening()).usable
+    assert (music.refusal, total.refusal, (held + music).refusal) == (
+        "not_speech",
+        *["sustained"] * 2,
+    )
+    assert (total + screened(speech)).refusal is None
 
 
 def test_real_recordings(data):

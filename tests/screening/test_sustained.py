@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import femcore
+from femcore._core import sustained
 from femcore.audio import read_audio
-from femcore.screening.sustained import sustained
 from phonation import glide, vowel, with_pauses
 
 

@@ -22,24 +22,25 @@ def tone(hz, seconds):
     return 0.3 * (np.arange(round(16_000 * seconds)) * hz / 16_000 % 1 - 0.5)
 
 
+def live(served, sound, opening="first"):
+    return json.loads(served.ask("/api/live", sound, opening=opening, resonance="true")[1])
+
+
 def test_live_pitch_follows_a_new_note_in_60_ms(served, wav):
-    sound = wav(np.concatenate([tone(150, 0.24), tone(200, 0.06)]))
-    assert json.loads(served.ask("/api/pitch", sound)[1])["value"] == pytest.approx(200, rel=0.02)
-    assert served.ask("/api/pitch", wav(np.zeros(4800)))[:2] == (200, b"null")
+    live(served, wav(tone(150, 0.24)))
+    assert live(served, wav(tone(200, 0.06)))["pitch"]["value"] == pytest.approx(200, rel=0.02)
+    assert live(served, wav(np.zeros(4800)))["pitch"] is None
 
 
-def test_live_resonance_follows_the_last_two_seconds(served, wav, high_samples):
-    def ask(samples, person="Me"):
-        return json.loads(served.ask("/api/resonance", wav(samples), person=person)[1])
-
+def test_live_resonance_follows_the_last_two_seconds_of_one_opening(served, wav, high_samples):
     def reading(speed):
-        ask(high_samples)
         last = np.interp(np.arange(0, 48_000, speed), np.arange(48_000), high_samples[:48_000])
-        return [ask(piece) for piece in np.array_split(last, 8)][-1]["value"]
+        pieces = np.array_split(np.r_[high_samples, last], 40)
+        return [live(served, wav(one), str(speed)) for one in pieces][-1]["resonance"]["value"]
 
     assert reading(1.0) - reading(0.88) == pytest.approx(13, abs=5)
-    assert ask(np.zeros(1600)) is not None
-    assert ask(np.zeros(1600), "Robin") is None
+    assert live(served, wav(np.zeros(1600)), "0.88")["resonance"] is not None
+    assert live(served, wav(np.zeros(1600)), "another")["resonance"] is None
 
 
 def test_every_call_needs_the_secret(served):
@@ -101,8 +102,8 @@ def test_a_large_upload_is_refused_before_it_is_sent(served):
 
 
 def test_a_large_upload_of_unstated_size_is_refused(served):
-    answer = served.ask("/api/pitch", iter([bytes(10**6), b"1"]))
-    assert answer[:2] == (413, b"it is larger than 1 MB")
+    answer = served.ask("/api/live", iter([bytes(2 * 10**6), b"1"]))
+    assert answer[:2] == (413, b"it is larger than 2 MB")
 
 
 def test_a_long_upload_is_refused(served, high_samples, wav, monkeypatch):
@@ -129,7 +130,7 @@ def test_uploads_wait_their_turn_unread_and_live_pitch_does_not(served, voice, m
         while served.site.arriving < app.MOST_AT_ONCE:
             time.sleep(0.05)
         time.sleep(0.5)
-        assert served.ask("/api/pitch", voice())[0] == 200
+        assert served.ask("/api/live", voice(), opening="first")[0] == 200
         held = read.count("/api/add-take")
         go.set()
         assert (held, [answer.result()[0] for answer in answers]) == (app.MOST_AT_ONCE, [200] * 16)

@@ -1,9 +1,7 @@
-import numpy as np
 import pytest
 
 from femcore.audio import Segment
-from femcore.features import Frames
-from femcore.speakers.turns import NOBODY, GivenTurns, join_runs
+from femcore.speakers.turns import NOBODY, GivenTurns, in_seconds
 
 
 def given(*turns, start=0.0):
@@ -11,8 +9,7 @@ def given(*turns, start=0.0):
 
 
 def names_at(turns, *frames):
-    index = np.array(frames)
-    labels = turns.label(Frames(*[index] * len(Frames.__slots__)))
+    labels = [[one for first, one in turns.in_frames() if first <= at][-1] for at in frames]
     return [None if label == NOBODY else turns.names[label] for label in labels]
 
 
@@ -37,5 +34,5 @@ def test_turns_without_names_are_a_wrong_call():
             GivenTurns([turn], 0)
 
 
-def test_runs_join_across_short_pauses_in_any_order():
-    assert join_runs([(500, 600), (0, 100), (150, 300)], start=10) == [(10, 13), (15, 16)]
+def test_found_turns_are_in_the_recordings_seconds():
+    assert in_seconds([(0, 300), (500, 607)], start=10.1) == [(10.1, 13.1), (15.1, 16.17)]

@@ -80,10 +80,9 @@ def test_the_same_seconds_under_two_speakers(csv_file, folder, refusal, second):
     assert "contradicts row" in refusal(read_ratings, path)
 
 
-def test_a_voice_is_refused_unless_the_caller_can_pick_it(csv_file, refusal):
+def test_two_voices_of_a_recording_are_two_takes(csv_file):
     path = csv_file("path,speaker,rating,voice\na.wav,s,1,A\na.wav,t,-1,B\n")
-    assert "'A' picks a voice" in refusal(read_ratings, path)
-    assert [take.voice for take in read_ratings(path, voices=True).takes] == ["A", "B"]
+    assert [take.voice for take in read_ratings(path).takes] == ["A", "B"]
 
 
 def test_a_name_that_no_file_can_have():

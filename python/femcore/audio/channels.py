@@ -10,7 +10,6 @@ from femcore._util.arrays import Doubles, Pcm
 from femcore._util.segment import check_channel
 from femcore.audio.chunks import (
     BLOCK_SECONDS,
-    MAX_AMPLITUDE,
     SAMPLE_RATE,
     Chunk,
     Damage,
@@ -22,6 +21,7 @@ from femcore.audio.sources import Source, check_source, source_chunks, source_na
 from femcore.errors import AudioError
 
 _NO_SPANS: Doubles = np.empty((0, 2))
+_SCORED_AS_STORED = (np.dtype(np.int16), np.dtype(np.float32))
 
 
 class Block(NamedTuple):
@@ -55,7 +55,7 @@ class ChannelReader:
     """Iterates over lists of blocks, one for each requested channel. See `read_channels`.
 
     With `own_rate`, the blocks keep the rate at which the recording starts. `rate` and `lossy`
-    are set once the first block is out. For `sides` and `integers`, see `read_segments`.
+    are set once the first block is out. For `sides` and `as_stored`, see `read_segments`.
     """
 
     def __init__(
@@ -67,7 +67,7 @@ class ChannelReader:
         audio_track: int | None = None,
         sides: bool = False,
         own_rate: bool = False,
-        integers: bool = False,
+        as_stored: bool = False,
     ) -> None:
         check_source(source, sample_rate)
         if not channels:
@@ -83,47 +83,30 @@ class ChannelReader:
         self._source = source
         self._sample_rate = sample_rate
         self._audio_track = audio_track
-        self._mix_lane = _SidedLane if sides else _Lane
+        self._sides = sides
         self._own_rate = own_rate
-        self._integers = integers
-
-    @property
-    def name(self) -> str:
-        return source_name(self._source)
+        self._as_stored = as_stored
+        self.name = source_name(source)
 
     def __iter__(self) -> Generator[list[Block], None, None]:
         self.damage = Damage()
-        lanes: list[_Lane] = []
-        seconds, size = 0.0, 0
+        lanes = None
         chunks = source_chunks(self._source, self._sample_rate, self.damage, self._audio_track)
         try:
             for chunk in chunks:
                 if not lanes:
                     self.rate = chunk.rate if self._own_rate else SAMPLE_RATE
-                    self.lossy, size = chunk.lossy, round(BLOCK_SECONDS * self.rate)
-                    lanes = [
-                        (self._mix_lane if channel is None else _Lane)(
-                            channel, self.rate, self._integers
-                        )
-                        for channel in self.channels
-                    ]
+                    self.lossy, lanes = chunk.lossy, self._lanes()
                 self.channel_count = max(self.channel_count, len(chunk.rows))
-                survey = chunk.survey()
-                if not survey.valid:
-                    raise AudioError(_impossible_values(chunk, seconds), source=self.name)
-                for lane in lanes:
-                    lane.push(chunk, survey, seconds)
-                seconds += survey.seconds
-                while lanes[0].ready >= size and all(lane.has(size) for lane in lanes):
-                    yield [lane.pop(size) for lane in lanes]
+                yield from lanes.push(chunk)
         finally:
             chunks.close()
-        for lane in lanes:
-            lane.flush()
-        if not lanes or not (lanes[0].ready or lanes[0].position):
-            raise AudioError("it holds no samples", source=self.name)
-        while lanes[0].ready:
-            yield [lane.pop(size) for lane in lanes]
+        yield from (lanes or self._lanes()).finish()
+
+    def _lanes(self) -> "Lanes":
+        return Lanes(
+            self.channels, self.rate, self.name, sides=self._sides, as_stored=self._as_stored
+        )
 
 
 def read_channels(
@@ -137,46 +120,86 @@ def read_channels(
     return ChannelReader(source, channels, sample_rate)
 
 
-def _impossible_values(chunk: Chunk, seconds: float) -> str:
-    samples = chunk.samples
-    with np.errstate(over="ignore", invalid="ignore"):
-        index = int((np.abs(samples.astype(np.float32)) <= MAX_AMPLITUDE).all(axis=0).argmin())
-    what = "NaN" if np.isnan(samples[:, index]).any() else "infinite or impossibly large"
-    return f"it has {what} samples, the first at {seconds + index / chunk.rate:.2f} s"
+class Lanes:
+    """Turns one recording's chunks into lists of blocks at `rate`, one for each of `channels`."""
+
+    def __init__(
+        self,
+        channels: Sequence[int | None],
+        rate: float,
+        source: str,
+        *,
+        sides: bool = False,
+        as_stored: bool = False,
+    ) -> None:
+        self._lanes = [
+            (_SidedLane if sides and channel is None else _Lane)(channel, rate, as_stored)
+            for channel in channels
+        ]
+        self._source, self._size, self._seconds = source, round(BLOCK_SECONDS * rate), 0.0
+
+    @property
+    def position(self) -> int:
+        """How many samples have been given out."""
+        return self._lanes[0].position
+
+    def push(self, chunk: Chunk) -> list[list[Block]]:
+        survey = chunk.checked_survey(self._source, self._seconds)
+        lanes, size, steps = self._lanes, self._size, []
+        for lane in lanes:
+            lane.push(chunk, survey, self._seconds)
+        self._seconds += survey.seconds
+        while lanes[0].ready >= size and all(lane.has(size) for lane in lanes):
+            steps.append([lane.pop(size) for lane in lanes])
+        return steps
+
+    def finish(self) -> list[list[Block]]:
+        lanes, steps = self._lanes, []
+        for lane in lanes:
+            lane.flush()
+        while lanes[0].ready:
+            steps.append([lane.pop(self._size) for lane in lanes])
+        if not self.position:
+            raise AudioError("it holds no samples", source=self._source)
+        return steps
 
 
 class _Lane:
     """Carries one channel, or the mix, from chunks to blocks."""
 
-    def __init__(self, channel: int | None, rate: float, integers: bool = False) -> None:
+    def __init__(self, channel: int | None, rate: float, as_stored: bool = False) -> None:
         self.position = 0  # of the next block
         self.ready = 0
         self._channel = channel
         self._rate = rate
-        self._integers = integers
+        self._as_stored = as_stored
         self._downmix: _core.Downmix | None = None
-        self._resampler = Resampler(rate)
+        self._resampler: Resampler | None = None
         self._pieces: list[Pcm] = []
         self._spans = _NO_SPANS
 
     def push(self, chunk: Chunk, survey: _core.Survey, seconds: float) -> None:
-        channel, rows, resampler = self._channel or 0, chunk.rows, self._resampler
-        self.queue(resampler.tune(chunk.rate))
-        as_stored = self._integers and chunk.rate == self._rate and rows[0].dtype == np.int16
-        if self._channel is None and len(rows) > 1:
-            self._downmix = self._downmix or _core.Downmix()
-            channel = self._downmix.mix(survey, resampler.inlet())
-            self.queue([resampler.take()])
-        elif as_stored and channel < len(rows):
+        channel, rows = self._channel or 0, chunk.rows
+        mixed = self._channel is None and len(rows) > 1
+        usable = chunk.rate == self._rate and rows[0].dtype in _SCORED_AS_STORED
+        if self._as_stored and usable and not (mixed or self._resampler) and channel < len(rows):
             self.queue([rows[channel]])
         else:
-            survey.write(channel, resampler.inlet())
+            resampler = self._resampler = self._resampler or Resampler(self._rate)
+            self.queue(resampler.tune(chunk.rate))
+            if mixed:
+                self._downmix = self._downmix or _core.Downmix()
+                channel = self._downmix.mix(survey, resampler.inlet())
+            else:
+                survey.write(channel, resampler.inlet())
             self.queue([resampler.take()])
-        if channel < len(rows) and len(runs := survey.clipped_runs(channel)):
-            self._spans = np.concatenate([self._spans, (seconds + runs / chunk.rate) * self._rate])
+        if runs := survey.clipped_runs(channel):
+            spans = (seconds + np.array(runs) / chunk.rate) * self._rate
+            self._spans = np.concatenate([self._spans, spans])
 
     def flush(self) -> None:
-        self.queue(self._resampler.flush())
+        if self._resampler:
+            self.queue(self._resampler.flush())
 
     def has(self, size: int) -> bool:
         return self.ready >= size

@@ -11,7 +11,7 @@ from femcore import _core
 from femcore._util.arrays import Floats, Pcm
 from femcore.errors import AudioError
 
-SAMPLE_RATE = 16_000
+SAMPLE_RATE = _core.SAMPLE_RATE
 BLOCK_SECONDS = 20
 
 MIN_RATE = 4_000
@@ -52,7 +52,18 @@ class Chunk(NamedTuple):
     def survey(self) -> _core.Survey:
         """The core's one pass over the samples, from which they are then taken or mixed."""
         rows = self.rows if self.rows[0].dtype in _READ_BY_CORE else _to_float(self.samples)
-        return _core.Survey(rows, self.rate, lossy=self.lossy, limit=MAX_AMPLITUDE)
+        return _core.Survey(rows, self.rate, self.lossy, MAX_AMPLITUDE)
+
+    def checked_survey(self, source: str, seconds: float) -> _core.Survey:
+        """Raises AudioError for impossible values. `seconds` is where the chunk begins."""
+        if (survey := self.survey()).valid:
+            return survey
+        samples = self.samples
+        with np.errstate(over="ignore", invalid="ignore"):
+            index = int((np.abs(samples.astype(np.float32)) <= MAX_AMPLITUDE).all(axis=0).argmin())
+        what = "NaN" if np.isnan(samples[:, index]).any() else "infinite or impossibly large"
+        cause = f"it has {what} samples, the first at {seconds + index / self.rate:.2f} s"
+        raise AudioError(cause, source=source)
 
 
 class Damage:

@@ -26,7 +26,7 @@ def read_segments(
     *,
     sample_rate: float | None = None,
     sides: bool = False,
-    integers: bool = False,
+    as_stored: bool = False,
     follow: Callable[[int], Segment | None] = lambda index: None,
     on_block: Callable[[], None] = lambda: None,
 ) -> Generator[tuple[int, Pcm | Outcome], None, None]:
@@ -41,8 +41,8 @@ def read_segments(
     every block that is decoded, whether or not a segment needs it.
 
     With `sides`, the mix of a stereo recording comes as (3, n), for mix, left and right, from the
-    first block in which the two channels hold different sound. With `integers`, 16-bit samples
-    that need no mixing or resampling may come as they are.
+    first block in which the two channels hold different sound. With `as_stored`, samples that need
+    no mixing or resampling may come as they are: in 16 bits, or as a view of the caller's array.
     """
     tracks: dict[int | None, dict[int, Segment]] = {}
     for index, segment in enumerate(segments):
@@ -50,7 +50,7 @@ def read_segments(
     for track, indexed in tracks.items():
         channels = list({segment.channel: None for segment in indexed.values()})
         reader = ChannelReader(
-            source, channels, sample_rate, audio_track=track, sides=sides, integers=integers
+            source, channels, sample_rate, audio_track=track, sides=sides, as_stored=as_stored
         )
         yield from cut_segments(reader, indexed, follow, on_block)
 

@@ -32,8 +32,7 @@ def check_source(source: Source, sample_rate: float | None) -> None:
     if isinstance(source, np.ndarray):
         if sample_rate is None:
             raise ValueError("an array needs sample_rate, in Hz")
-        if not (math.isfinite(sample_rate) and sample_rate > 0):
-            raise ValueError(f"sample_rate must be a positive number of Hz, not {sample_rate}")
+        check_sample_rate(sample_rate)
         return
     if not isinstance(source, _PATHS):
         if isinstance(source, io.TextIOBase):
@@ -43,6 +42,11 @@ def check_source(source: Source, sample_rate: float | None) -> None:
             raise TypeError(f"audio must be a path, a binary file or a NumPy array, not {kind}")
     if sample_rate is not None:
         raise ValueError("sample_rate is only for arrays: a file states its own")
+
+
+def check_sample_rate(sample_rate: float) -> None:
+    if not (math.isfinite(sample_rate) and sample_rate > 0):
+        raise ValueError(f"sample_rate must be a positive number of Hz, not {sample_rate}")
 
 
 def source_name(source: Source) -> str:
@@ -105,8 +109,7 @@ def _head(file: IO[bytes]) -> bytes:
     return head
 
 
-def _array_chunks(array: NDArray[Any], rate: float) -> Iterator[Chunk]:
-    """Cuts (frames,), (channels, frames) or (frames, channels): the longer axis is time."""
+def check_sample_type(array: NDArray[Any]) -> None:
     kind = array.dtype.kind
     if not (kind == "f" or (kind in "iu" and array.itemsize <= 4)):
         raise AudioError(
@@ -114,6 +117,11 @@ def _array_chunks(array: NDArray[Any], rate: float) -> Iterator[Chunk]:
         )
     if array.ndim not in (1, 2):
         raise AudioError(f"samples must have one or two axes, not shape {array.shape}")
+
+
+def _array_chunks(array: NDArray[Any], rate: float) -> Iterator[Chunk]:
+    """Cuts (frames,), (channels, frames) or (frames, channels): the longer axis is time."""
+    check_sample_type(array)
     if array.size == 0:
         return
     if array.ndim == 1:

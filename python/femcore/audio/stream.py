@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from femcore._util.arrays import Floats
+from femcore._util.arrays import Floats, Pcm
 from femcore._util.segment import Segment
 from femcore.audio.channels import ChannelReader
 from femcore.audio.chunks import as_floats
@@ -22,7 +22,7 @@ class AudioStream:
     `source` is a path, a binary file, or an array with its `sample_rate` in Hz. `start` and `end`
     are seconds. `channel` counts from 0; without it the channels are mixed. `audio_track` counts
     the sound tracks from 0; without it the default one is read, unless that is silent.
-    `own_rate` keeps the recording's rate. For `sides`, see `read_segments`.
+    `own_rate` keeps the recording's rate. For `sides` and `as_stored`, see `read_segments`.
 
     A wrong call raises ValueError or TypeError at once, and bad audio raises AudioError during
     iteration. `rate` and `lossy` are set with the first block, and `warnings` and
@@ -40,9 +40,16 @@ class AudioStream:
         audio_track: int | None = None,
         own_rate: bool = False,
         sides: bool = False,
+        as_stored: bool = False,
     ) -> None:
         self._reader = ChannelReader(
-            source, [channel], sample_rate, audio_track=audio_track, own_rate=own_rate, sides=sides
+            source,
+            [channel],
+            sample_rate,
+            audio_track=audio_track,
+            own_rate=own_rate,
+            sides=sides,
+            as_stored=as_stored,
         )
         self._segment = Segment(start=start, end=end, channel=channel)
         self.name = self._reader.name
@@ -51,11 +58,16 @@ class AudioStream:
         self.clipped_fraction = 0.0
 
     def __iter__(self) -> Generator[Floats, None, None]:
+        with closing(self.blocks()) as blocks:
+            yield from map(as_floats, blocks)
+
+    def blocks(self) -> Generator[Pcm, None, None]:
+        """With `as_stored`, these may be of 16 bits."""
         with closing(cut_segments(self._reader, {0: self._segment})) as items:
             for _, item in items:
                 if not isinstance(item, Outcome):
                     self.rate, self.lossy = self._reader.rate, self._reader.lossy
-                    yield as_floats(item)
+                    yield item
                 elif item.error:
                     raise item.error
                 else:

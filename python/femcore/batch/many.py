@@ -45,10 +45,12 @@ class BatchResult(Result):
     embedding: Floats | None = field(default=None, repr=False, compare=False)
     figures: dict[str, Any] = field(default_factory=dict)
     """A pool's counts of segments, or the clinical measures, by column of the output."""
+    turn_seconds: float | None = None
+    """The length of the scored voice's turns, pauses included."""
 
     def to_dict(self) -> dict[str, Any]:
         """As plain values that JSON or a data frame can hold."""
-        names = ("start", "end", "channel", "audio_track", "voice", "status_reason")
+        names = ("start", "end", "channel", "audio_track", "voice", "status_reason", "turn_seconds")
         own = {name: getattr(self, name) for name in names}
         vector = {} if self.embedding is None else {EMBEDDING: self.embedding.tolist()}
         return super().to_dict() | own | self.figures | vector | self.columns
@@ -164,4 +166,5 @@ def _result(entry: Entry, part: Part) -> BatchResult:
         status_reason=part.reason,
         embedding=vector and np.frombuffer(vector, "<f4").copy(),
         figures=figures,
+        turn_seconds=part.turn_seconds,
     )

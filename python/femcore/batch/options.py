@@ -29,6 +29,7 @@ class Options:
     each_voice: bool = False
     voices: int | None = None
     turns: str | None = None
+    save_turns: str | None = None
     embed: Embedding | None = None
     measures: bool = False
     scores_as_cells: bool = False
@@ -53,6 +54,11 @@ class Options:
             raise ValueError("scheduler must be an address, such as tcp://host:8786")
         if self.turns is not None and not os.path.isdir(self.turns):
             raise ValueError(f"{self.turns}: turns must name a folder")
+        if self.save_turns is not None:
+            if self.by or window is not None or self.turns is not None:
+                raise ValueError("save-turns does not go with by, window or turns")
+            if not self.save_turns or os.path.isfile(self.save_turns):
+                raise ValueError(f"{self.save_turns}: save-turns must name a folder")
         if self.voices is not None:
             from femcore.scoring.voices import check_voices
 

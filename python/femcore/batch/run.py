@@ -53,16 +53,27 @@ class Run:
             self._pending = self._output.resume(self._workers.model_hash())
             self._rows_kept = self._output.outcomes.total()
             self._list_missing(entries)
+            self._saved_turns = None
+            if options.save_turns:
+                from femcore.batch.output.saved_turns import SavedTurns
+
+                self._saved_turns = SavedTurns(options.save_turns, entries)
             self.close = stack.pop_all().close
 
     def score(self, show: Callable[[float, float], None] | None = None) -> None:
         """`show` hears the share of the work that is done, and the seconds of audio read."""
         pending = [self._inputs[position] for position in self._pending]
+        if saved := self._saved_turns:  # These have their rows, and are read only for their turns.
+            scored = (self._inputs[position] for position in self._output.scored)
+            pending += [entries for entries in scored if saved.lacks(entries[0])]
         shares, done = self._shares(pending) if show else [], 0.0
         results = conduct([pending], self._workers, self._options, ordered=False)
         try:
             for number, entry, parts in results:
-                self._output.append(self._pending[number], entry, parts)
+                if saved and (warning := saved.save(entry, parts)):
+                    self._tell(entry.message(warning))
+                if number < len(self._pending):
+                    self._output.append(self._pending[number], entry, parts)
                 # The voices of a window share its audio.
                 self._seconds += sum({part.window: part.seconds or 0 for part in parts}.values())
                 if show:

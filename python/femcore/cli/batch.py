@@ -52,6 +52,10 @@ def batch(
         str | None,
         typer.Option(metavar="FOLDER", help="RTTM, TextGrid or ELAN files named like recordings."),
     ] = None,
+    save_turns: Annotated[
+        str | None,
+        typer.Option(metavar="FOLDER", help="Write each recording's turns there, as RTTM."),
+    ] = None,
     embed: Annotated[
         Literal["ivector", "supervector"] | None,
         typer.Option(help="Add this vector to a Parquet output."),
@@ -87,6 +91,7 @@ def batch(
                 each_voice=each_voice,
                 voices=voices,
                 turns=turns,
+                save_turns=save_turns,
                 embed=embed,
                 measures=measures,
             )

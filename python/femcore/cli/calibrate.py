@@ -23,7 +23,7 @@ def calibrate(
     """Fit a model to your own listeners' ratings, for a clinic or for one client."""
     from femcore.training import calibration
 
-    table = open_ratings(ratings, scale, voices=True)
+    table = open_ratings(ratings, scale)
     check_output(output, ratings, model, *table.paths, begins=MODEL_FILE)
     result = calibration.calibrate(table, model=model, progress=show_progress)
     left_out = "take" if result.personal else "speaker"

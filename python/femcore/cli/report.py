@@ -100,7 +100,7 @@ def report(
         model=model,
         voices=voices,
         measures=measures,
-        ratings=open_ratings(ratings, scale, voices=True) if ratings else None,
+        ratings=open_ratings(ratings, scale) if ratings else None,
         progress=show_progress,
     )
     left_out = [] if collection.is_conversation and not (summary or csv) else collection.left_out

@@ -19,7 +19,7 @@ AudioTrackOption = Annotated[
 ]
 VoicesOption = Annotated[
     int | None,
-    typer.Option(metavar="N", help="How many people speak. 1 takes everything as one voice."),
+    typer.Option(metavar="N", help="How many voices there are. 1 takes everything as one voice."),
 ]
 VoiceOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="One voice, by the name that score lists.")

@@ -101,13 +101,13 @@ def check_plot(path: Path | None, *inputs: Path | str | None) -> None:
                 raise ValueError(f"{path}: a plot's name ends in {', '.join(FIGURE_SUFFIXES)}")
 
 
-def open_ratings(path: Path, scale: str | None, *, voices: bool = False) -> "Ratings":
+def open_ratings(path: Path, scale: str | None) -> "Ratings":
     """Reads the table, and says what was read so that a misread column shows."""
     from femcore.tables import parse_scale, read_ratings
 
     with wrong_call():
         ends = None if scale is None else parse_scale(scale)
-    ratings = read_ratings(path, scale=ends, voices=voices)
+    ratings = read_ratings(path, scale=ends)
     named = ", ".join(name for name in ratings.listeners[:30] if name)
     more = f" and {len(ratings.listeners) - 30} more" if len(ratings.listeners) > 30 else ""
     rated_by = f", rated by {named}{more}" if named else ""

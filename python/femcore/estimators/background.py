@@ -13,12 +13,13 @@ from femcore._util.arrays import Floats
 from femcore._util.records import BUNDLED_FOLDER, Record
 from femcore.errors import TableError
 from femcore.estimators.mixture import Mixture
-from femcore.estimators.reading import Progress, open_take, read_speech
+from femcore.estimators.reading import Progress, open_take
 from femcore.features import FRAME_RATE, FrontEnd, FrontEndKind
 from femcore.features.cepstra import DIMENSIONS, Stream, stream_features
 from femcore.features.degradations.channels import random_channel
 from femcore.features.envelope import EnvelopeSettings
 from femcore.gmm import ConvergenceWarning, DiagonalGMM
+from femcore.scorer import read_speech
 from femcore.tables import Background
 
 Group = Literal["all", "F", "M"]

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Protocol, Self, SupportsFloat
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, SupportsFloat
 
+from femcore import _core
 from femcore._util.arrays import Doubles, Mask
 from femcore._util.records import Record
 from femcore.estimators.registry import Features
 from femcore.features import Speech
 from femcore.features.cepstra import Stream
-from femcore.features.resonance import Resonance
 
 if TYPE_CHECKING:
     from femcore.estimators.study import Study
@@ -21,7 +21,7 @@ STREAMS: dict[Features, tuple[Stream, ...]] = {
     "both": ("spectrum", "pitch"),
 }
 
-SCALE_END = 3.0
+SCALE_END = _core.SCALE_END
 
 # In calibration, moving a parameter by 1 costs as much as missing one take by this much.
 CALIBRATION_PULL = 0.7
@@ -58,11 +58,12 @@ class Heard(Protocol):
     """What a score is estimated from."""
 
     @property
-    def statistics(self) -> Doubles:
-        """The method's own, added over the passages."""
+    def statistics(self) -> Any:
+        """Those of a `PythonEstimator`, added over the passages."""
 
     @property
-    def resonance(self) -> Resonance: ...
+    def sums(self) -> _core.Evidence:
+        """What the core gathers, such as the resonance."""
 
 
 class Trainer(Protocol):
@@ -80,13 +81,10 @@ class Estimator(ABC):
     needs_sex: ClassVar[bool] = False
     """Whether a background table must give each recording's sex."""
 
-    @abstractmethod
-    def analyse(self, speech: Speech) -> Collector:
-        """Normalises over the whole passage, whichever frames are later chosen."""
-
-    @abstractmethod
-    def estimate(self, take: Heard) -> Estimate:
-        """The statistics must come from at least one voiced frame."""
+    @property
+    def core(self) -> _core.SteadyMethod | None:
+        """The method as the core runs it. Any other is a `PythonEstimator`."""
+        return None
 
     @property
     def training_map(self) -> Doubles | None:
@@ -113,6 +111,18 @@ class Estimator(ABC):
     @classmethod
     @abstractmethod
     def from_record(cls, record: Record) -> Self: ...
+
+
+class PythonEstimator(Estimator):
+    """A method that gathers its own statistics from the scorer's passages."""
+
+    @abstractmethod
+    def analyse(self, speech: Speech) -> Collector:
+        """Normalises over the whole passage, whichever frames are later chosen."""
+
+    @abstractmethod
+    def estimate(self, take: Heard) -> Estimate:
+        """The statistics must come from at least one voiced frame."""
 
 
 def on_scale(value: SupportsFloat) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from femcore._util.arrays import Doubles
-from femcore.features.syllables import Variation
+from femcore.features.variation import Variation
 
 _COVERAGE = 0.9
 # No take counts as steadier than this many syllables, about half a minute, would make it.
@@ -24,7 +24,7 @@ def fit_variation(gaps: Doubles, unevenness: Doubles) -> Variation:
         return Variation((typical * floor) ** 0.5, 1, typical, lasting)
 
     def allowed(shape: Variation) -> Doubles:
-        return np.asarray(np.hypot(*shape.half_width(syllables, variances).T))
+        return np.asarray(np.hypot(*shape.core.half_width(syllables, variances).T))
 
     def misfit(values: Doubles) -> float:
         """The Laplace likelihood at its best scale, which a few wild pairs do not sway."""

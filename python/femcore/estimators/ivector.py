@@ -15,11 +15,12 @@ from femcore._util.segment import Segment
 from femcore.estimators.base import STREAMS, Collector, Trainer
 from femcore.estimators.linear import LinearEstimator, LinearTrainer
 from femcore.estimators.mixture import Mixture
-from femcore.estimators.reading import Progress, open_take, read_speech
+from femcore.estimators.reading import Progress, open_take
 from femcore.estimators.registry import Features
 from femcore.estimators.supervector import SupervectorEstimator
 from femcore.features import FrontEnd, Speech
 from femcore.features.cepstra import DIMENSIONS, Stream
+from femcore.scorer import read_speech
 
 if TYPE_CHECKING:
     from femcore.estimators.study import Study

@@ -15,6 +15,7 @@ from femcore.estimators.base import (
     Estimate,
     Estimator,
     Heard,
+    PythonEstimator,
     Refit,
     on_scale,
 )
@@ -23,7 +24,7 @@ from femcore.features.cepstra import Stream
 
 
 @dataclass(frozen=True, eq=False)
-class LinearEstimator(Estimator):
+class LinearEstimator(PythonEstimator):
     features: Features
     weights: Doubles
     intercept: float

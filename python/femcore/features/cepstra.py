@@ -5,9 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from femcore._core import Frames, Speech
 from femcore._util.arrays import Floats, Mask
-from femcore.features.frames import Frames
-from femcore.features.speech import Speech
 
 Stream = Literal["spectrum", "pitch"]
 DIMENSIONS: dict[Stream, int] = {"spectrum": 25, "pitch": 1}

@@ -18,7 +18,6 @@ from femcore._util.records import Record
 from femcore.audio import SAMPLE_RATE
 from femcore.features.cepstra import cosine_basis
 from femcore.features.frames import FFT_SIZE
-from femcore.features.speech import Speech
 
 CORE_BANDS = 32
 _REACH = 4
@@ -79,13 +78,11 @@ class EnvelopeSettings:
     def dimensions(self) -> int:
         return int(self.basis.shape[1])
 
-    def envelopes(self, speech: Speech) -> Envelopes:
-        frames = speech.frames
-        columns = frames.levels, frames.power, frames.f0, speech.voiced
-        return Envelopes(*self._core.analyse(*columns, speech.level))
+    def envelopes(self, speech: _core.Speech) -> Envelopes:
+        return Envelopes(*self.core.analyse(speech))
 
     @cached_property
-    def _core(self) -> _core.Envelope:
+    def core(self) -> _core.Envelope:
         return _core.Envelope(
             self.smoothing,
             self.basis,

@@ -2,21 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Literal, Protocol, get_args
 
 import numpy as np
 
 from femcore import _core
-from femcore._util.arrays import Floats
+from femcore._util.arrays import Floats, Pcm
 from femcore._util.records import Record
 from femcore.audio import SAMPLE_RATE
-from femcore.features.frames import BANDS, FFT_SIZE, HOP, WINDOW, FrameStream
-from femcore.features.inspection import InspectedStream
-from femcore.features.native import NativeStream
+from femcore.features.frames import BANDS, FFT_SIZE, HOP, WINDOW
 
 FrontEndKind = Literal["native", "reference"]
 
 _FRAMING = {"sample_rate": SAMPLE_RATE, "hop": HOP, "fft_size": FFT_SIZE}
+
+
+class FrameStream(Protocol):
+    def push(self, samples: Pcm, *, last: bool) -> _core.Frames:
+        """The frames that 16 kHz samples complete, or with `last` all that remain."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +30,13 @@ class FrontEnd:
 
     def stream(self) -> FrameStream:
         if self.kind == "native":
-            return InspectedStream(NativeStream(self._bank), tolerated_db=-27)
+            return _core.FrameStream(self.bank)
         from femcore.features.reference import ReferenceStream
 
-        # DIO follows the lowest tone, however faint.
-        return InspectedStream(ReferenceStream(self.window, self.filterbank), tolerated_db=-np.inf)
+        return ReferenceStream(self.window, self.filterbank)
 
     @cached_property
-    def _bank(self) -> _core.MelBank:
+    def bank(self) -> _core.MelBank:
         return _core.MelBank(self.window, self.filterbank)
 
     def to_record(self) -> Record:

@@ -6,8 +6,8 @@ import numpy as np
 from femcore import _core
 from femcore._util.arrays import Floats, Pcm
 from femcore._util.world import pyworld
-from femcore.audio import SAMPLE_RATE, as_floats
-from femcore.features.frames import BANDS, FFT_SIZE, FRAME_RATE, HOP, WINDOW, Frames
+from femcore.audio import SAMPLE_RATE
+from femcore.features.frames import BANDS, FFT_SIZE, FRAME_RATE, HOP, WINDOW
 
 _LEAST_POWER = 1e-20
 
@@ -23,8 +23,8 @@ def define_filters() -> tuple[Floats, Floats]:
     return window.astype(np.float32), filterbank.astype(np.float32)
 
 
-def analyse(samples: Floats, window: Floats, filterbank: Floats) -> Frames:
-    """Every frame of a whole signal at 16 kHz."""
+def _measure(samples: Floats, window: Floats, filterbank: Floats) -> Floats:
+    """A row for every frame of a whole signal: its levels, power, F0 and periodicity."""
     signal = samples.astype(np.float64)
     padded = np.pad(signal, WINDOW // 2, mode="edge")
     frames = librosa.util.frame(padded, frame_length=WINDOW, hop_length=HOP, axis=0)
@@ -42,41 +42,33 @@ def analyse(samples: Floats, window: Floats, filterbank: Floats) -> Frames:
     f0 = np.pad(f0, (0, len(frames) - len(f0)))
     # No feature of a model: it serves only to refuse what is not speech, and WORLD has none.
     _, periodicity = _core.PitchTracker().push(samples, last=True)
-    return Frames(
-        np.arange(len(frames)),
-        levels.astype(np.float32),
-        power.astype(np.float32),
-        np.where(f0 > 0, f0, np.nan).astype(np.float32),
-        periodicity,
-        np.zeros(len(frames), np.float32),
-    )
+    return np.column_stack([levels, power, np.where(f0 > 0, f0, np.nan), periodicity])
 
 
 class ReferenceStream:
     def __init__(self, window: Floats, filterbank: Floats) -> None:
         self._filters = window, filterbank
+        # DIO follows the lowest tone, however faint, so no hum is tolerated.
+        self._inspector = _core.WaveformInspector(tolerated_db=-np.inf)
         self._samples = np.empty(0, dtype=np.float32)
         self._first_held = 0
         self._done = 0
 
-    def push(self, samples: Pcm, *, last: bool) -> Frames:
-        self._samples = np.concatenate([self._samples, as_floats(samples)])
-        parts = []
+    def push(self, samples: Pcm, *, last: bool) -> _core.Frames:
+        self._samples = np.concatenate([self._samples, self._inspector.push(samples, last=last)])
+        first, parts = self._done, [np.empty((0, BANDS + 3), dtype=np.float32)]
         while True:
             context = self._done - self._first_held
             needed = (context + _PIECE_FRAMES + _CONTEXT_FRAMES) * HOP
             if len(self._samples) < needed:
                 break
-            parts.append(self._analyse(needed)[context : context + _PIECE_FRAMES])
+            parts.append(_measure(self._samples[:needed], *self._filters)[context:][:_PIECE_FRAMES])
             self._done += _PIECE_FRAMES
             dropped = self._done - _CONTEXT_FRAMES - self._first_held
             self._samples = self._samples[dropped * HOP :]
             self._first_held += dropped
         if last and len(self._samples):
-            parts.append(self._analyse(len(self._samples))[context:])
-        return Frames.join(parts)
-
-    def _analyse(self, count: int) -> Frames:
-        frames = analyse(self._samples[:count], *self._filters)
-        frames.index[:] += self._first_held
-        return frames
+            parts.append(_measure(self._samples, *self._filters)[context:])
+        rows = np.concatenate(parts)
+        index = first + np.arange(len(rows))
+        return self._inspector.marked(_core.Frames(index, rows[:, :BANDS], *rows[:, BANDS:].T))

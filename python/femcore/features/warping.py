@@ -10,10 +10,10 @@ from functools import cache
 
 import numpy as np
 
+from femcore._core import Speech
 from femcore._util.arrays import Doubles, Floats
 from femcore.features.cepstra import cosine_basis
 from femcore.features.envelope import CORE_BANDS, EnvelopeSettings, band_centres
-from femcore.features.speech import Speech
 
 _POINTS = 64
 

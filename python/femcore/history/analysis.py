@@ -1,6 +1,7 @@
 """From a take's audio to the figures that the library keeps."""
 
 import io
+from itertools import product
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from femcore.errors import NoSpeechError
 from femcore.features import FRAME_RATE, track_pitch
 from femcore.history.records import Analysis, Kind, Pitch
 from femcore.models.model import Model
-from femcore.scoring.scores import score
+from femcore.scoring.scores import Voice, score
 
 # A glide's ends count, but not a stray frame.
 _RANGE_PERCENTILES = {"vowel": (10, 90), "glide": (1, 99)}
@@ -26,6 +27,20 @@ def analyse(audio: bytes, kind: Kind, voice: str | None, model: Model) -> Analys
     assert found.f0_low_hz and found.f0_high_hz
     pitch = Pitch(median=found.f0_median_hz, low=found.f0_low_hz, high=found.f0_high_hz)
     return Analysis(score=found, pitch=pitch)
+
+
+def renamed_voice(audio: bytes, voice: str, before: Analysis, model: Model) -> str:
+    """What a voice that was chosen in an earlier analysis is called now, going by its turns."""
+    earlier = before.score.voices if before.score else []
+    chosen = next((one for one in earlier if one.name.casefold() == voice.casefold()), None)
+    if chosen is None:
+        return voice
+
+    def shared_seconds(other: Voice) -> float:
+        pairs = product(chosen.turns, other.turns)
+        return sum(max(min(b, d) - max(a, c), 0) for (a, b), (c, d) in pairs)
+
+    return max(score(io.BytesIO(audio), model=model).voices, key=shared_seconds).name
 
 
 def _pitch(f0: Doubles, kind: Kind) -> Pitch:

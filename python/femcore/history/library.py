@@ -21,7 +21,7 @@ from femcore.audio import Source
 from femcore.audio.sources import source_name
 from femcore.errors import AudioError, NoSpeechError
 from femcore.history import saved_scores
-from femcore.history.analysis import analyse
+from femcore.history.analysis import analyse, renamed_voice
 from femcore.history.export import write_export
 from femcore.history.flac import to_flac
 from femcore.history.records import Analysis, Kind, LibraryError, Settings, Take, Task
@@ -301,9 +301,11 @@ class Library:
         return {"analysis": stored, "analysed_with": self._analysed_with}
 
     def _take(self, row: sqlite3.Row) -> Take:
-        plain = ("id", "person", "task", "kind", "name", "note", "voice", "seconds", "imported")
+        plain = ("id", "person", "task", "kind", "name", "note", "seconds", "imported")
+        analysis, voice = self._analysis(row)
         return Take(
-            **vars(self._analysis(row)),
+            **vars(analysis),
+            voice=voice,
             **{column: row[column] for column in plain},
             when=row["recorded"] and datetime.datetime.fromisoformat(row["recorded"]),
             order=(-math.inf if row["instant"] is None else row["instant"], row["number"]),
@@ -311,20 +313,28 @@ class Library:
             damage=json.loads(row["damage"]),
         )
 
-    def _analysis(self, row: sqlite3.Row) -> Analysis:
+    def _analysis(self, row: sqlite3.Row) -> tuple[Analysis, str | None]:
+        """With the name of the chosen voice."""
+        voice = row["voice"]
         if row["imported"]:
-            return saved_scores.SavedTake.model_validate_json(row["imported"]).to_analysis()
+            return saved_scores.SavedTake.model_validate_json(row["imported"]).to_analysis(), voice
         if row["analysed_with"] == self._analysed_with:
-            return _ANALYSIS.validate_json(row["analysis"])
+            return _ANALYSIS.validate_json(row["analysis"]), voice
         try:
-            analysis = analyse(self.store.audio(row["id"]), row["kind"], row["voice"], self.model)
+            audio = self.store.audio(row["id"])
+            # Another release or model may give the voices other letters. A new choice has no stamp.
+            if voice and row["analysed_with"]:
+                before = _ANALYSIS.validate_json(row["analysis"])
+                voice = renamed_voice(audio, voice, before, self.model)
+            analysis = analyse(audio, row["kind"], voice, self.model)
         except NoSpeechError as error:
             analysis = Analysis(problem=error.cause)
         except (AudioError, LibraryError) as error:
-            return Analysis(problem=error.cause)  # Not stored: the file may yet be restored.
+            # This is not stored: the file may yet be restored.
+            return Analysis(problem=error.cause), voice
         with contextlib.suppress(LibraryError):  # A full disk need not stop anyone reading.
-            self._set(row["id"], self._stored(analysis))
-        return analysis
+            self._set(row["id"], self._stored(analysis) | {"voice": voice})
+        return analysis, voice
 
 
 def _write_settings(database: sqlite3.Connection, person: str, settings: Settings) -> None:

@@ -89,7 +89,7 @@ class Take(Analysis):
     note: str
     baseline: bool
     voice: str | None
-    """The voice that was chosen among several, or "all" for one person with several voices."""
+    """The voice that was chosen among several, or "all" to take them together."""
     seconds: float
     damage: list[str]
     """What was wrong with the file that it came from."""

@@ -11,8 +11,8 @@ from femcore.errors import AudioError, FemcoreError, NoSpeechError
 from femcore.measures import require_extra
 from femcore.measures.results import Measures
 from femcore.models.model import load_model
-from femcore.scoring.choice import ALL_VOICES
 from femcore.scoring.scores import Score, Turns, read_take, require_choice
+from femcore.speakers.names import ALL_VOICES
 
 if TYPE_CHECKING:
     from femcore.measures.assessment import Assessment
@@ -146,6 +146,8 @@ def _one_voice(recording: Recording, score: Score, start: float, *, given: bool)
         for turn in voice.turns:
             first, stop = (max(round((time - start) * recording.rate), 0) for time in turn)
             kept[first:stop] = voice.name == name
-    doubt = f"the speech is that of voice {name}, but a vowel or a glide may be another person's"
+    doubt = (
+        f"the speech is that of voice {name}, but a vowel or a glide may belong to another voice"
+    )
     warnings = recording.warnings + [doubt] * (not given)
     return recording._replace(samples=recording.samples * kept, warnings=warnings)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from parselmouth import Pitch, Sound
 
-from femcore._util.arrays import Floats, Mask
+from femcore._core import LEAST_VOICED_FRAMES, Passage, sustained
+from femcore._util.arrays import Floats, Integers, Mask
 from femcore.features import FRAME_RATE, Frames, find_speech
 from femcore.measures import praat
 from femcore.measures.columns import Kind
 from femcore.measures.results import Settings
-from femcore.screening import LEAST_VOICED_SECONDS, sift
-from femcore.screening.sustained import runs, sustained
+from femcore.models.model import load_model
 
 TRACKER_TOP_HZ = 550
 
@@ -41,7 +41,7 @@ def find_parts(sound: Sound, frames: Frames) -> list[Found]:
     held = _held(frames)
     if not held.any():
         held = _lone_syllable(frames)
-    least = _LEAST_SPEECH if held.any() else LEAST_VOICED_SECONDS * FRAME_RATE
+    least = _LEAST_SPEECH if held.any() else LEAST_VOICED_FRAMES
     found, taken = [], held.copy()
     for first, stop in runs(~held):
         if one := _speech(sound, frames[first:stop], least, frames.power.max()):
@@ -58,6 +58,12 @@ def find_parts(sound: Sound, frames: Frames) -> list[Found]:
         if one := _glide(sound, part, own, pitch) or _vowel(part, own, pitch, spoken):
             found.append(one)
     return sorted(found, key=lambda part: part.sound.xmin)
+
+
+def runs(marked: Mask, shortest: int = 1) -> Integers:
+    """(runs, 2) Where each run of marked frames starts, and where it has ended."""
+    found = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
+    return found[found[:, 1] - found[:, 0] >= shortest]
 
 
 def _held(frames: Frames) -> Mask:
@@ -84,7 +90,8 @@ def _lone_syllable(frames: Frames) -> Mask:
 
 
 def _speech(sound: Sound, frames: Frames, least: float, loudest: float) -> Found | None:
-    speech, screening = sift(find_speech(frames))
+    passage = Passage(load_model("default").core, frames)
+    speech, screening = passage.speech, passage.screening
     counted, f0 = speech.speaking, speech.frames.f0[speech.voiced]
     if not screening.usable or len(f0) < least:
         # A voice too breathy or creaky to be scored still has a CPPS. A breath is quieter.

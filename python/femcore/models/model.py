@@ -9,10 +9,11 @@ from femcore._util import records
 from femcore._util.atomic import write_atomically
 from femcore._util.records import BUNDLED_FOLDER, Record
 from femcore.errors import ModelError
-from femcore.estimators.base import Estimator
+from femcore.estimators.base import Estimator, PythonEstimator
 from femcore.estimators.registry import METHODS, estimator_class
 from femcore.features import FrontEnd
 from femcore.features.resonance import ResonanceMeter, bundled_meter
+from femcore.scorer import core_model
 
 BUNDLED_MODELS = ("default", "default-1", "paper")
 
@@ -39,6 +40,8 @@ class Model:
             )
         except ModelError as error:
             raise ModelError(error.cause, source=name) from None
+        self.python_method = self.estimator if isinstance(self.estimator, PythonEstimator) else None
+        self.core = core_model(self.front_end, self.meter.core, self.estimator.core, screened=True)
 
     @classmethod
     def assemble(

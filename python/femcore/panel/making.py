@@ -19,8 +19,8 @@ from femcore.estimators.reading import Progress, for_each_take, no_progress, tak
 from femcore.models.model import load_model
 from femcore.panel import sound
 from femcore.panel.key import Stimulus, draw_codes
-from femcore.scoring.choice import ALL_VOICES
 from femcore.scoring.scores import read_take, require_choice
+from femcore.speakers.names import ALL_VOICES
 
 MOST_TAKES = 500
 MOST_SECONDS = 300

@@ -10,7 +10,7 @@ from femcore.estimators.reading import Progress, no_progress
 from femcore.models.model import ModelSource, load_model
 from femcore.panel.answers import Answers
 from femcore.panel.listeners import Heard
-from femcore.scoring.scores import read_take, require_choice
+from femcore.scoring.scores import read_rated_take
 from femcore.tables.ratings.agreement import correlation
 
 _LIMITS = (-3.3, 3.3)
@@ -27,9 +27,7 @@ def plot_answers(
     scores, errors = {}, list[FemcoreError]()
     for at, take in progress(enumerate(answers.takes), len(answers.takes), "Scoring"):
         try:
-            scored = read_take(take.segment.path, take.segment, loaded).score
-            require_choice(scored, take.segment.path)
-            scores[at] = scored.femininity
+            scores[at] = read_rated_take(take.segment, loaded).score.femininity
         except (AudioError, NoSpeechError) as error:
             errors.append(error)
     return _draw(answers, scores), errors

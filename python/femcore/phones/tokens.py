@@ -8,7 +8,7 @@ import numpy as np
 
 from femcore.audio import AudioStream
 from femcore.errors import ModelError
-from femcore.estimators.steady.estimator import SteadyEstimator, frame_weight
+from femcore.estimators.steady.estimator import SteadyEstimator
 from femcore.features import FRAME_RATE
 from femcore.models.model import Model
 from femcore.phones.labels import Phone
@@ -84,7 +84,7 @@ class TokenFinder:
             chosen = np.zeros_like(passage.speech.voiced)
             chosen[slice(*rows[number])] = True
             evidence = passage.evidence(chosen)
-            if (weight := frame_weight(evidence.statistics)) >= _LEAST_TOKEN_WEIGHT:
+            if (weight := evidence.sums.timbre_weight) >= _LEAST_TOKEN_WEIGHT:
                 token = Token(weight, self._estimator.timbre_cue(evidence))
                 found.append((self._vowels[number].sound.symbol, token))
         return found

@@ -7,7 +7,6 @@ from typing import Any
 
 from femcore.audio import SAMPLE_RATE, Segment, Source
 from femcore.errors import TableError
-from femcore.estimators.steady.estimator import frame_weight
 from femcore.features import FRAME_RATE
 from femcore.models.model import Model, ModelSource, load_model
 from femcore.phones.labels import describe_unknown, read_labels
@@ -118,13 +117,13 @@ class VowelScorer:
 
     def conclude(self, scored: Take) -> VowelScores:
         take = scored.evidence
-        reached = self._start + take.samples / SAMPLE_RATE
+        reached = self._start + take.sums.samples / SAMPLE_RATE
         if self._end is None or reached < self._end - 1 / FRAME_RATE:
             self._labelled.require_fit(reached)
         found = sorted(tokens_by_vowel(take).items(), key=lambda item: -item[1].weight)
         whole = self._estimator.timbre_cue(take)
         most = found[0][1].weight if found else 0
-        lopsided = most > _MOST_SHARE * frame_weight(take.statistics)
+        lopsided = most > _MOST_SHARE * take.sums.timbre_weight
         return VowelScores(
             score=scored.score,
             vowels=[self._score(*one, whole, lopsided=lopsided) for one in found],
@@ -138,7 +137,7 @@ class VowelScorer:
             offset = self._offsets[vowel]
             timbre, margin = offset.corrected(tokens, whole), offset.margin(tokens)
             figures = {
-                name: float(self._estimator.combination.timbre_score(timbre + side * margin))
+                name: float(self._estimator.combination.core.timbre_score(timbre + side * margin))
                 for name, side in (("timbre_score", 0), ("interval_low", -1), ("interval_high", 1))
             }
         seconds = tokens.weight / FRAME_RATE

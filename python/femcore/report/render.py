@@ -14,7 +14,7 @@ from femcore.report import charts, wording
 from femcore.report.collect import Collection
 from femcore.report.numbers import figures
 from femcore.report.series import Series
-from femcore.scoring.cues import semitones
+from femcore.scoring.differences import semitones
 from femcore.tables.header import column_key
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from femcore.report.takes import Formants, Take
 from femcore.scoring.changes import Change
 from femcore.scoring.comparison import compare
-from femcore.scoring.cues import semitones
+from femcore.scoring.differences import semitones
 from femcore.scoring.timelines import Timeline
 from femcore.tables.header import column_key
 

@@ -9,7 +9,7 @@ from femcore.report.recordings import Recording
 from femcore.report.series import Series, Session
 from femcore.scoring.changes import Change
 from femcore.scoring.choice import describe_voice
-from femcore.scoring.cues import semitones
+from femcore.scoring.differences import semitones
 from femcore.scoring.scores import Score, Voice
 
 _NOTES = ("A", "A♯", "B", "C", "C♯", "D", "D♯", "E", "F", "F♯", "G", "G♯")

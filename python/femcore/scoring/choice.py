@@ -1,28 +1,57 @@
 """Which of a take's voices is meant. Where that is open, femcore asks and does not guess."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from femcore.errors import NoSpeechError
 from femcore.features import FRAME_RATE
-from femcore.scoring.evidence import Evidence
+from femcore.scoring.differences import semitones
 from femcore.scoring.voices import VoiceEvidence
+from femcore.speakers.names import ALL_VOICES
 from femcore.speakers.turns import Span
-
-ALL_VOICES = "all"
 
 # A name, the seconds of speech, and the turns.
 Summary = tuple[str, float, list[Span]]
+# The fields of a voice's `Score`, by name.
+Fields = Mapping[str, Any]
+
+# A broadcast may hold hundreds.
+_MOST_LISTED = 8
 
 
-def is_open(seconds: Sequence[float]) -> bool:
-    """Whether the second most spoken voice has a fifth of what it and the first say."""
-    return len(seconds) > 1 and 4 * seconds[1] >= seconds[0]
+def differ(one: Fields, other: Fields) -> bool:
+    """Whether two voices are further apart in score or in a cue than takes of one voice are."""
+    return any(abs(gap) > math.hypot(*half_widths) for gap, half_widths in _gaps(one, other))
+
+
+def _gaps(one: Fields, other: Fields) -> Iterator[tuple[float, list[float]]]:
+    both = one, other
+    yield (
+        semitones(one["f0_median_hz"], other["f0_median_hz"]),
+        [voice["pitch_variation_semitones"] for voice in both],
+    )
+    yield (
+        one["resonance_percent"] - other["resonance_percent"],
+        [voice["resonance_variation_percent"] for voice in both],
+    )
+    if one["interval_low"] is not None:
+        half_widths = [(voice["interval_high"] - voice["interval_low"]) / 2 for voice in both]
+        yield one["femininity"] - other["femininity"], half_widths
+
+
+def is_open(voices: Sequence[Fields]) -> bool:
+    """Whether a voice differs from the first, and has a fifth of what the two of them say."""
+    return any(
+        4 * voice["speech_seconds"] >= voices[0]["speech_seconds"] and differ(voices[0], voice)
+        for voice in voices[1:]
+    )
 
 
 def open_choice(voices: Sequence[Summary], source: object) -> NoSpeechError:
     cause = (
         f"there are {len(voices)} voices, so choose one with --voice or a voice column: "
-        f"{_listed(voices)}; if they are one person, choose {ALL_VOICES}"
+        f"{_listed(voices)}; to take them together, choose {ALL_VOICES}"
     )
     return NoSpeechError(cause, source=source, reason="choose_voice")
 
@@ -37,29 +66,23 @@ def pick(found: list[VoiceEvidence], name: str | None, source: object) -> VoiceE
     alike = [voice for voice in found if voice.name.casefold() == str(name).casefold()]
     if alike:
         return next((voice for voice in alike if voice.name == name), alike[0])
-    cause = f"there is no voice {name!r}, only {_listed(_summaries(found))}"
+    cause = f"there is no voice {name!r}, only {_listed(summaries(found))}"
     raise NoSpeechError(cause, source=source, reason="no_such_voice")
 
 
-def choose_evidence(found: list[VoiceEvidence], name: str | None, source: object) -> Evidence:
-    """For pooling, where a voice that is too short to score still counts."""
-    voices = _summaries([voice for voice in found if voice.scorable])
-    if name is None and is_open([seconds for _, seconds, _ in voices]):
-        raise open_choice(voices, source)
-    return pick(found, name, source).evidence
-
-
 def describe_voice(seconds: float, turns: list[Span]) -> str:
-    """Enough for a person to tell who it is."""
+    """Enough for a listener to tell which voice it is."""
     first = ", first from {:.1f} to {:.1f} s".format(*turns[0]) if turns else ""
     return f"{seconds:.1f} s of speech{first}"
 
 
-def _summaries(found: list[VoiceEvidence]) -> list[Summary]:
-    return [(one.name, one.evidence.speech_frames / FRAME_RATE, one.turns) for one in found]
+def summaries(found: list[VoiceEvidence]) -> list[Summary]:
+    return [(one.name, one.evidence.sums.speech_frames / FRAME_RATE, one.turns) for one in found]
 
 
 def _listed(voices: Sequence[Summary]) -> str:
-    return ", ".join(
-        f"{name} ({describe_voice(seconds, turns)})" for name, seconds, turns in voices
+    first, rest = voices[:_MOST_LISTED], len(voices) - _MOST_LISTED
+    named = ", ".join(
+        f"{name} ({describe_voice(seconds, turns)})" for name, seconds, turns in first
     )
+    return f"{named} and {rest} more" if rest > 0 else named

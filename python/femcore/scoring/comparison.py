@@ -5,14 +5,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
+from femcore._core import as_percent
 from femcore.audio import Segment, Source
 from femcore.audio.sources import source_name
 from femcore.errors import ModelError
-from femcore.features.resonance import as_percent
 from femcore.models.model import ModelSource, load_model
 from femcore.scoring.changes import Change, CueChange
-from femcore.scoring.cues import semitones
-from femcore.scoring.differences import LEAST_FOR_OWN_VARIATION, Difference, Reading, difference
+from femcore.scoring.differences import (
+    LEAST_FOR_OWN_VARIATION,
+    Difference,
+    Reading,
+    difference,
+    semitones,
+)
 from femcore.scoring.matching import matched_readings
 from femcore.scoring.scores import Score, Turns, require_choice
 from femcore.scoring.timelines import Timeline, read_timeline

@@ -12,6 +12,10 @@ _PRIOR_TAKES = 4
 _SHARED_VARIANCE = 0.15
 
 
+def semitones(hz: float, reference_hz: float) -> float:
+    return 12 * math.log2(hz / reference_hz)
+
+
 class Reading(NamedTuple):
     """One take's value. The half-width is for 90%, and None where the model has none."""
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from femcore.features import FRAME_RATE
 from femcore.models.model import Model
-from femcore.scoring.choice import ALL_VOICES, pick
-from femcore.scoring.cues import cue_fields
+from femcore.scoring.choice import differ, is_open, open_choice, pick, summaries
 from femcore.scoring.evidence import Evidence
 from femcore.scoring.voices import VoiceEvidence
+from femcore.screening.wording import WARNINGS, refusal
+from femcore.speakers.names import ALL_VOICES
 
 Figures = dict[str, Any]
 """The fields of a `Score`, by name."""
@@ -15,23 +15,24 @@ Figures = dict[str, Any]
 _PERSONAL = "this model was calibrated for one client, so its scores hold for that voice alone"
 
 
+def numbers(evidence: Evidence, model: Model) -> Figures:
+    """The score and its cues, whatever screening says. There must be a voiced frame."""
+    found = model.core.figures(evidence.sums)
+    return found | vars(model.python_method.estimate(evidence)) if model.python_method else found
+
+
 def figure(evidence: Evidence, model: Model, name: str) -> Figures:
     """Of a take, or of several pooled. `name` starts the message of a refusal."""
-    voiced_frames = evidence.pitch.frames
-    clipped_fraction = evidence.clipped_samples / max(evidence.samples, 1)
-    if refusal := evidence.screening.refusal(voiced_frames, name, clipped_fraction):
-        raise refusal
-    return {
-        **vars(model.estimator.estimate(evidence)),
-        **cue_fields(evidence.pitch, evidence.resonance),
-        "speech_seconds": evidence.speech_frames / FRAME_RATE,
-        "warnings": [
-            *evidence.audio_warnings,
-            *evidence.screening.warnings(voiced_frames, clipped_fraction),
-            *[_PERSONAL] * model.personal,
-        ],
-        "model_hash": model.hash,
-    }
+    if error := refusal(evidence.sums, name):
+        raise error
+    found = numbers(evidence, model)
+    found["warnings"] = [
+        *evidence.audio_warnings,
+        *map(WARNINGS.__getitem__, evidence.sums.warnings),
+        *[_PERSONAL] * model.personal,
+    ]
+    found["model_hash"] = model.hash
+    return found
 
 
 def figure_voices(
@@ -43,15 +44,25 @@ def figure_voices(
     each = [
         (one, own if one is picked else figure(one.evidence, model, name))
         for one in found
-        if one is picked or one.scorable
+        if one is picked or (one.scorable and not one.evidence.sums.refusal)
     ]
     whole: Figures = own | {"voice_count": len(each)}
     if voice is not None:
         whole["chosen_voice"] = voice if voice == ALL_VOICES else picked.name
     elif len(each) > 1:
+        advice = "choose another with --voice, or take them together with --voices 1"
+        distinct = any(differ(own, other) for _, other in each)
         whole["warnings"] = [
             *whole["warnings"],
-            f"there are {len(each)} voices, and the score is of {picked.name}, who speaks most; "
-            "choose another with --voice, or take them as one person with --voices 1",
+            f"there are {len(each)} voices, and the score is of {picked.name}, which speaks most; "
+            + (advice if distinct else "they differ no more than takes of one voice do"),
         ]
     return whole, picked.evidence, each
+
+
+def choose_evidence(found: list[VoiceEvidence], model: Model, name: str | None) -> Evidence:
+    """For pooling, where a voice that is too short to score still counts."""
+    voices = [voice for voice in found if voice.scorable]
+    if name is None and len(voices) > 1 and is_open([numbers(v.evidence, model) for v in voices]):
+        raise open_choice(summaries(voices), "")
+    return pick(found, name, "").evidence

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from femcore.audio import SAMPLE_RATE, AudioStream, Segment, Source
 from femcore.estimators.base import Estimate
 from femcore.models.model import Model, ModelSource, load_model
-from femcore.scoring.choice import ALL_VOICES, describe_voice, is_open, open_choice
+from femcore.scoring.choice import describe_voice, is_open, open_choice
 from femcore.scoring.evidence import Evidence, Inspector
 from femcore.scoring.figures import figure, figure_voices
-from femcore.scoring.voices import VoiceEvidence, VoiceStream, check_voices
+from femcore.scoring.voices import VoiceEvidence, VoiceStream, check_voices, named_turns
+from femcore.speakers.names import ALL_VOICES
+from femcore.speakers.turns import total_seconds
 
 Turns = str | os.PathLike[str] | Iterable[Segment]
 
@@ -45,8 +47,8 @@ class Score(Estimate):
 
     @property
     def needs_choice(self) -> bool:
-        """Whether no voice was chosen, though a second one has a fifth of the speech or more."""
-        return self.chosen_voice is None and is_open([one.speech_seconds for one in self.voices])
+        """Whether no voice was chosen, though another that differs has a fifth of the speech."""
+        return self.chosen_voice is None and is_open([vars(one) for one in self.voices])
 
     def __float__(self) -> float:
         return self.femininity
@@ -84,8 +86,14 @@ class Voice(Score):
     turns: list[tuple[float, float]] = field(repr=False)
     """Each start and end, in the recording's seconds."""
 
+    @property
+    def turn_seconds(self) -> float:
+        """The length of its turns, pauses included."""
+        return total_seconds(self.turns)
+
     def to_dict(self) -> dict[str, Any]:
-        values = {**super().to_dict(), "turns": [list(turn) for turn in self.turns]}
+        turns = [list(turn) for turn in self.turns]
+        values = {**super().to_dict(), "turns": turns, "turn_seconds": self.turn_seconds}
         del values["voice_count"], values["chosen_voice"], values["voices"]
         return values
 
@@ -105,13 +113,8 @@ class Take(NamedTuple):
         """Writes every voice's turns. `start` is where the take begins in the recording."""
         from femcore.tables.turns import write_turns
 
-        turns = [
-            Segment(start=first, end=last, voice=one.name)
-            for one in self.voices
-            for first, last in one.turns
-            if last > first
-        ]
-        duration = start + self.evidence.samples / SAMPLE_RATE
+        turns = [Segment(start=a, end=b, voice=name) for a, b, name in named_turns(self.voices)]
+        duration = start + self.evidence.sums.samples / SAMPLE_RATE
         write_turns(path, turns, recording=recording, duration=duration)
 
 
@@ -133,7 +136,7 @@ def score(
 ) -> Score:
     """Predict how feminine or masculine a voice sounds to listeners, from -3 to +3.
 
-    Where several people speak, the score is of the one who speaks most, and `voices` has them all.
+    Where there are several voices, the score is of the one that speaks most, and `voices` has all.
 
     Args:
         source: A path, a binary file, or an array of samples.
@@ -142,7 +145,7 @@ def score(
         start, end: The part to score, in seconds.
         channel: The channel to score, from 0. By default the channels are mixed.
         audio_track: The sound track to score, from 0, in a file that has several.
-        voices: How many people speak, if you know. 1 takes everything as one voice.
+        voices: How many voices there are, if you know. 1 takes everything as one voice.
         voice: The voice to score, by name. "all" takes everything as one voice.
         turns: An RTTM, TextGrid or ELAN file that says who speaks when.
 
@@ -181,6 +184,7 @@ def read_take(
         channel=segment.channel,
         audio_track=segment.audio_track,
         sides=voices != 1 and turns is None,
+        as_stored=True,
     )
     if isinstance(turns, str | os.PathLike):
         from femcore.tables.turns import read_turns
@@ -194,13 +198,18 @@ def read_take(
     return conclude_voices(_read(audio, stream), model, audio.name, segment.voice)
 
 
+def read_rated_take(segment: Segment, model: Model) -> Take:
+    """Listeners heard the whole take, so it is one voice unless the segment names a voice."""
+    return read_take(segment.path, segment, model, voices=None if segment.voice else 1)
+
+
 def gather(audio: AudioStream, model: Model, *inspectors: Inspector) -> Evidence:
     """A take's evidence, with all its speech as one voice."""
     return _read(audio, VoiceStream(model, *inspectors, voices=1))[0].evidence
 
 
 def _read(audio: AudioStream, stream: VoiceStream) -> list[VoiceEvidence]:
-    for block in audio:
+    for block in audio.blocks():
         stream.push(block)
     return stream.finish(audio)
 

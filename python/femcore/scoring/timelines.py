@@ -12,16 +12,17 @@ import numpy as np
 from femcore._util.arrays import Floats, Integers
 from femcore.audio import SAMPLE_RATE, Segment, Source
 from femcore.features import FRAME_RATE
-from femcore.features.resonance import as_percent
 from femcore.features.warping import EnvelopeSample
 from femcore.models.model import Model, ModelSource, load_model
 from femcore.scoring.equipment import Equipment
 from femcore.scoring.evidence import Evidence, Passage
+from femcore.scoring.figures import numbers
 from femcore.scoring.pooling import Pools
 from femcore.scoring.scores import Score, Take, Turns, read_take
-from femcore.screening import LEAST_VOICED_SECONDS
 
 WINDOW_SECONDS = 3.0
+
+_WINDOW_FIGURES = ("femininity", "pitch_score", "timbre_score", "f0_median_hz", "resonance_percent")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,7 +162,7 @@ class Tracer:
 
     def inspect(self, passage: Passage) -> _Trace | None:
         speech, frames = passage.speech, passage.speech.frames
-        if not (passage.screening.usable and speech.voiced.any()):
+        if not speech.voiced.any():
             return None
         firsts = frames.index - frames.index % self._length(frames.index[-1] - 1)
         spoken = np.unique(firsts[speech.speaking]).tolist()
@@ -181,8 +182,10 @@ class Tracer:
         heard = {name: self._hear_all(own, take.evidence) for name, own in traces.items()}
 
         def show(score: Score, evidence: Evidence, names: list[str]) -> Timeline:
-            seconds = evidence.samples / SAMPLE_RATE
-            f0 = np.full(evidence.samples * FRAME_RATE // SAMPLE_RATE + 1, np.nan, dtype=np.float32)
+            seconds = evidence.sums.samples / SAMPLE_RATE
+            f0 = np.full(
+                evidence.sums.samples * FRAME_RATE // SAMPLE_RATE + 1, np.nan, dtype=np.float32
+            )
             for trace in (trace for name in reversed(names) for trace in traces[name]):
                 f0.put(trace.voiced, trace.f0, mode="clip")
             return Timeline(
@@ -210,7 +213,7 @@ class Tracer:
 
     def _hear_all(self, traces: list[_Trace], take: Evidence) -> dict[int, _Heard]:
         """One voice's windows, by their numbers."""
-        frames = take.samples * FRAME_RATE / SAMPLE_RATE
+        frames = take.sums.samples * FRAME_RATE / SAMPLE_RATE
         length = self._length(frames)
         pools: Pools[int] = Pools()
         for trace in traces:
@@ -234,19 +237,10 @@ class Tracer:
         return windows
 
     def _hear(self, evidence: Evidence) -> _Heard:
-        return _Heard(evidence.pitch.frames, self._figures(evidence))
-
-    def _figures(self, evidence: Evidence) -> dict[str, Any]:
-        if evidence.pitch.frames < LEAST_VOICED_SECONDS * FRAME_RATE:
-            return {}
-        estimate = self._model.estimator.estimate(evidence)
-        return {
-            "femininity": estimate.femininity,
-            "pitch_score": estimate.pitch_score,
-            "timbre_score": estimate.timbre_score,
-            "f0_median_hz": evidence.pitch.median,
-            "resonance_percent": as_percent(evidence.resonance.shift),
-        }
+        if not evidence.sums.suffices:
+            return _Heard(evidence.sums.voiced_frames, {})
+        found = numbers(evidence, self._model)
+        return _Heard(evidence.sums.voiced_frames, {name: found[name] for name in _WINDOW_FIGURES})
 
 
 def _traces(evidence: Evidence) -> list[_Trace]:

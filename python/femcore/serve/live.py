@@ -1,47 +1,29 @@
 """Pitch and resonance at the end of a recording in progress."""
 
 import io
-from typing import Any
+from typing import Annotated, Any
 
-import numpy as np
+from pydantic import Field
 
-from femcore.audio import SAMPLE_RATE, read_audio
-from femcore.features import FRAME_RATE, find_speech, track_pitch
-from femcore.features.resonance import as_percent
+from femcore.audio import read_recording
 from femcore.report import wording
 from femcore.serve.site import Site
 
-_MOST_PITCH_SECONDS = 2
-_HEARD_SECONDS = 20
 # The median of 50 ms drops a stray frame, and still follows a new note at once.
-_PITCH_FRAMES = 5
-_RESONANCE_FRAMES = 2 * FRAME_RATE
+_PITCH_SECONDS, _RESONANCE_SECONDS = 0.05, 2
+_MOST_NEW_SECONDS = 10
 
 
-def pitch(site: Site, body: bytes) -> dict[str, Any] | None:
-    samples = read_audio(io.BytesIO(body), end=_MOST_PITCH_SECONDS)
-    latest = track_pitch(samples, SAMPLE_RATE)[1][-_PITCH_FRAMES:]
-    voiced = latest[latest > 0]
-    if len(voiced) < _PITCH_FRAMES / 2:
-        return None
-    hz = float(np.median(voiced))
-    return {"value": hz, "text": f"{hz:.0f} Hz · {wording.note(hz)}"}
-
-
-def resonance(site: Site, body: bytes, person: str) -> dict[str, Any] | None:
-    """Of the last two seconds. The speech before them tells the voice from the microphone.
-
-    `body` is only what is new: sending it all each time would hold up live pitch.
-    """
-    model = site.library.model
-    new = read_audio(io.BytesIO(body), end=_HEARD_SECONDS)
-    samples = np.concatenate([site.heard.get(person, new[:0]), new])[
-        -_HEARD_SECONDS * SAMPLE_RATE :
-    ]
-    site.heard = {person: samples}
-    speech = find_speech(model.front_end.stream().push(samples, last=True))
-    latest = speech.frames.index >= len(speech.frames) - _RESONANCE_FRAMES
-    if np.count_nonzero(speech.voiced & latest) < _RESONANCE_FRAMES / 4:
-        return None
-    percent = as_percent(model.meter.analyse(speech)(latest).shift)
-    return {"value": percent, "text": f"{wording.signed(percent, 0)}%"}
+def live(
+    site: Site, body: bytes, opening: Annotated[str, Field(max_length=64)], resonance: bool = False
+) -> dict[str, dict[str, Any] | None]:
+    """`body` is the sound since the last call. `opening` names one opening of the microphone."""
+    new = read_recording(io.BytesIO(body), longest=_MOST_NEW_SECONDS)
+    stream = site.live_stream(opening, new.rate)
+    stream.push(new.samples)
+    readings: dict[str, dict[str, Any] | None] = {"pitch": None, "resonance": None}
+    if hz := stream.recent(_PITCH_SECONDS).f0_median_hz:
+        readings["pitch"] = {"value": hz, "text": f"{hz:.0f} Hz · {wording.note(hz)}"}
+    if resonance and (percent := stream.recent(_RESONANCE_SECONDS).resonance_percent) is not None:
+        readings["resonance"] = {"value": percent, "text": f"{wording.signed(percent, 0)}%"}
+    return readings

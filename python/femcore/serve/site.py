@@ -7,14 +7,15 @@ from pathlib import Path
 
 import platformdirs
 
-from femcore._util.arrays import Floats
 from femcore.history import Library, Take
 from femcore.history.library import DEFAULT_PERSON, DEFAULT_TASK
 from femcore.history.store import holds_library
 from femcore.models.model import ModelSource
+from femcore.scoring.live import Stream
 from femcore.scoring.timelines import WINDOW_SECONDS, Timeline, timeline
 
 _MOST_WINDOWS = 40
+_MOST_MICROPHONES = 2  # in as many tabs
 
 
 class Site:
@@ -37,8 +38,8 @@ class Site:
             "SELECT person, task FROM takes ORDER BY number DESC LIMIT 1"
         ):
             self.place = row["person"], row["task"]
-        self.heard: dict[str, Floats] = {}
-        """The latest speaker's last seconds at the microphone, for live resonance."""
+        self.live_stream = lru_cache(_MOST_MICROPHONES)(self._new_stream)
+        """The stream of one opening of the microphone, by its name and its sample rate."""
         self._timeline = lru_cache(32)(self._trace)
 
     def timeline(self, take: Take) -> Timeline:
@@ -47,7 +48,10 @@ class Site:
     def forget(self) -> None:
         """After a removal, so that nothing of the take stays in memory."""
         self._timeline.cache_clear()
-        self.heard = {}
+        self.live_stream.cache_clear()
+
+    def _new_stream(self, opening: str, sample_rate: float) -> Stream:
+        return Stream(sample_rate, self.library.model)
 
     def _trace(self, take_id: str, voice: str | None, seconds: float) -> Timeline:
         # Longer windows for a longer take: a mean of short ones would not agree with its score.

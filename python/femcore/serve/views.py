@@ -17,7 +17,7 @@ from femcore.measures import is_installed
 from femcore.measures.columns import QUANTITIES
 from femcore.measures.measuring import measure_together
 from femcore.report import wording
-from femcore.scoring.cues import semitones
+from femcore.scoring.differences import semitones
 from femcore.serve import charts
 from femcore.serve.progress import line_up
 from femcore.serve.result import baseline_takes, beside_baseline, charts_through, sample

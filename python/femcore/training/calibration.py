@@ -9,9 +9,9 @@ from scipy import stats
 
 from femcore._util.arrays import Doubles, Integers, Mask
 from femcore.estimators.base import SCALE_END
-from femcore.estimators.reading import Progress, for_each_take, no_progress, take_name
+from femcore.estimators.reading import Progress, for_each_take, no_progress
 from femcore.models.model import Model, ModelSource, load_model
-from femcore.scoring.scores import Take, read_take, require_choice
+from femcore.scoring.scores import Take, read_rated_take
 from femcore.tables import Agreement, Judgements, Ratings, TableSource, read_ratings
 from femcore.tables.ratings.agreement import correlation
 from femcore.training.baseline import clearly_better, held_out_constant
@@ -84,16 +84,11 @@ def calibrate(
         scale: The table's ratings for very masculine and very feminine.
     """
     base = load_model(model)
-    table = (
-        ratings if isinstance(ratings, Ratings) else read_ratings(ratings, scale=scale, voices=True)
-    )
+    table = ratings if isinstance(ratings, Ratings) else read_ratings(ratings, scale=scale)
     refuse_copies(table, progress)
 
     def read(take: int) -> Take:
-        segment = table.takes[take]
-        found = read_take(segment.path, segment, base)
-        require_choice(found.score, take_name(segment))
-        return found
+        return read_rated_take(table.takes[take], base)
 
     takes = for_each_take(read, len(table.takes), progress, "Scoring the rated takes")
     before = np.array([take.score.femininity for take in takes])

@@ -5,7 +5,7 @@ from scipy import stats
 
 from femcore._util.arrays import Doubles
 from femcore.errors import TableError
-from femcore.estimators.reading import for_each_take, open_take, read_speech, require_voice
+from femcore.estimators.reading import for_each_take, rated_speech, require_voice
 from femcore.estimators.study import Study
 from femcore.training.baseline import clearly_better, held_out_constant
 
@@ -20,7 +20,7 @@ def refuse_reversed(study: Study) -> None:
     takes, speakers = study.ratings.takes, study.speakers
 
     def log_f0(take: int) -> float:
-        passages = read_speech(open_take(takes[take]), study.front_end)
+        passages = rated_speech(takes[take], study.front_end)
         f0 = np.concatenate([[], *(speech.frames.f0[speech.voiced] for speech in passages)])
         require_voice(takes[take], len(f0))
         return float(np.log(np.median(f0)))

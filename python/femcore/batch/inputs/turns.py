@@ -15,7 +15,7 @@ from femcore.tables.turns import SUFFIXES, read_turns
 
 
 class TurnFinder:
-    """`x.wav` takes `x.rttm`. Where names repeat, the folders above them decide."""
+    """`x.wav` takes `x.rttm` or `x.wav.rttm`. Where names repeat, the folders above them decide."""
 
     def __init__(self, folder: str, tell: Callable[[str], None]) -> None:
         self._tell = tell
@@ -26,19 +26,19 @@ class TurnFinder:
             self._by_stem[_names(file)[0]].append(file)
 
     def attach(self, entries: list[Entry]) -> list[Entry]:
-        best = {name: self._claim(name) for name in dict.fromkeys(map(_recording_name, entries))}
+        best = {name: self._claim(name) for name in dict.fromkeys(map(recording_name, entries))}
         if lacking := [name for name, files in best.items() if not files]:
             self._tell(
                 one_line(f"no turns were found for {len(lacking):,} of {len(best):,} recordings, ")
                 + one_line(f"such as {lacking[0]}; femcore looks for their voices itself")
             )
-        return [self._attached(entry, best[_recording_name(entry)]) for entry in entries]
+        return [self._attached(entry, best[recording_name(entry)]) for entry in entries]
 
     def _claim(self, recording: str) -> list[str]:
         """The files that match it best."""
-        names = _names(recording)
         shared = {
             file: sum(takewhile(bool, map(eq, names, _names(file))))
+            for names in (_names(recording), _names(f"{recording}.rttm"))
             for file in self._by_stem.get(names[0], [])
         }
         best = [file for file in shared if shared[file] == max(shared.values())]
@@ -53,7 +53,7 @@ class TurnFinder:
             problem = f"both {files[0]} and {files[1]} could hold its turns; keep one"
             return entry._replace(problem=one_line(problem))
         claims = dict(self._claims[files[0]])
-        own, rival = claims.pop(os.path.dirname(_recording_name(entry))), max([0, *claims.values()])
+        own, rival = claims.pop(os.path.dirname(recording_name(entry))), max([0, *claims.values()])
         if own == rival:
             problem = (
                 f"{files[0]} could be of another recording with the same name; "
@@ -65,10 +65,10 @@ class TurnFinder:
 
 def turns_of(entry: Entry) -> list[Segment]:
     assert entry.turns
-    return read_turns(entry.turns, _recording_name(entry))
+    return read_turns(entry.turns, recording_name(entry))
 
 
-def _recording_name(entry: Entry) -> str:
+def recording_name(entry: Entry) -> str:
     if isinstance(entry.inside, Member):
         return f"{entry.file}/{entry.inside.name}"
     return os.path.normpath(entry.file or entry.path)

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from femcore.batch.options import Options
 from femcore.measures.columns import COLUMNS as MEASURES
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 STAMP_PREFIX = "femcore_batch_v"
 STAMP = f"{STAMP_PREFIX}{FORMAT_VERSION}"
+STAMPS = [f"{STAMP_PREFIX}{version}" for version in range(FORMAT_VERSION, 0, -1)]
+"""Of every version, the newest first."""
 OPTIONS = "batch_options"
 EMBEDDING = "embedding"
 
@@ -43,8 +45,9 @@ _RESULTS_IN_VERSION_2: dict[str, type] = {
     "status_reason": str,
     "femcore_version": str,
 }
+_RESULTS_IN_VERSION_3: dict[str, type] = {"turn_seconds": float}
 _POOLED: dict[str, type] = {"segments": int, "segments_left_out": int}
-LEADING = _FIRST_VERSION | SEGMENT_IN_VERSION_2 | _RESULTS_IN_VERSION_2
+LEADING = _FIRST_VERSION | SEGMENT_IN_VERSION_2 | _RESULTS_IN_VERSION_2 | _RESULTS_IN_VERSION_3
 TRAILING: dict[str, type] = {OPTIONS: str, STAMP: str}
 
 
@@ -59,8 +62,10 @@ def own_columns(options: Options) -> dict[str, type]:
 
 
 def upgraded_names(columns: list[str]) -> dict[str, str]:
-    """New names for the user's columns in an output of version 1, where ours now clash."""
-    ours = {*_RESULTS_IN_VERSION_2, "segments_left_out"}
+    """New names for the user's columns in an output of an earlier version, where ours clash."""
+    ours = {*_RESULTS_IN_VERSION_3}
+    if f"{STAMP_PREFIX}2" not in columns:
+        ours |= {*_RESULTS_IN_VERSION_2, "segments_left_out"}
     names = zip(columns, carried_names(columns, ours), strict=True)
     return {old: new for old, new in names if old in ours}
 

@@ -9,7 +9,7 @@ from femcore import __version__
 from femcore.batch.inputs.entries import Entry, one_line
 from femcore.batch.options import Options
 from femcore.batch.output import columns
-from femcore.batch.output.columns import OPTIONS, STAMP, STAMP_PREFIX
+from femcore.batch.output.columns import OPTIONS, STAMP, STAMPS
 from femcore.batch.output.formats import open_rows
 from femcore.batch.output.notes import Notes
 from femcore.batch.output.resume import Matching, Stored, StoredRow, Succession
@@ -17,12 +17,11 @@ from femcore.batch.output.rows import Row, refusal
 from femcore.batch.output.stamps import MISSING, RETRY, Stamp, Stamper, parse_stamp
 from femcore.batch.workers.tasks import Part
 
-_FIRST_STAMP = f"{STAMP_PREFIX}1"
 _SLIPS = ("bad_input", "no_such_voice")
 """The reasons that a mistake in a table gives."""
 _FOR_MATCHING = {
     *("status", "status_reason", "segments", "segments_left_out", "model_hash"),
-    *(OPTIONS, STAMP, _FIRST_STAMP),
+    *(OPTIONS, *STAMPS),
 }
 
 
@@ -39,6 +38,8 @@ class Output:
     ) -> None:
         self.outcomes: Counter[tuple[str, str]] = Counter()
         """Of the rows of this run's inputs, by status and reason, whichever run wrote them."""
+        self.scored: list[int] = []
+        """The positions of the inputs that an earlier run gave a score."""
         self._name, self._inputs, self._stamps, self._stamper = name, inputs, stamps, stamper
         self._pooled = bool(options.by)
         self._own = columns.own_columns(options)
@@ -77,11 +78,16 @@ class Output:
 
         def prepared() -> Iterator[Row]:
             for number, row in enumerate(self._rows.read()):
-                row[STAMP] = restamped.get(number) or row.get(STAMP) or row[_FIRST_STAMP]
+                row[STAMP] = restamped.get(number) or _stamp_text(row)
                 yield {renamed.get(name, name): cell for name, cell in row.items()}
 
         if restamped or header != old:
             self._rows.rewrite(header, prepared())
+        self.scored = [
+            position
+            for position, one in enumerate(matching.current)
+            if one and any(row.status == "ok" for row in one.rows)
+        ]
         return matching.pending()
 
     def append(self, position: int, entry: Entry, parts: list[Part]) -> None:
@@ -170,7 +176,7 @@ class Output:
         """Raises OutputError unless this run may continue the file."""
         ours, options = self._constants["model_hash"], self._constants[OPTIONS]
         for number, row in enumerate(self._rows.read(_FOR_MATCHING)):
-            stamp = parse_stamp(row.get(STAMP) or row.get(_FIRST_STAMP) or "")
+            stamp = parse_stamp(_stamp_text(row))
             if stamp is None:
                 raise refusal(self._name, f"row {number + 1} was not written by femcore batch")
             if (theirs := str(row["model_hash"])) != ours:
@@ -182,6 +188,10 @@ class Output:
             status, reason = row["status"] or "", row.get("status_reason") or ""
             size, left_out = _whole(row.get("segments")), _whole(row.get("segments_left_out"))
             yield StoredRow(number, sys.intern(status), sys.intern(reason), size, left_out, *stamp)
+
+
+def _stamp_text(row: Row) -> str:
+    return next(filter(None, map(row.get, STAMPS)), "")
 
 
 def _whole(cell: str | float | None) -> int:
@@ -205,5 +215,6 @@ def _row(entry: Entry, part: Part) -> Row:
         "status_reason": part.reason,
         "message": part.cause,
         "audio_seconds": part.seconds,
+        "turn_seconds": part.turn_seconds,
         **(part.cells or {}),
     }

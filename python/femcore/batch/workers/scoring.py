@@ -15,11 +15,11 @@ from femcore.batch.workers.windows import Windows
 from femcore.errors import AudioError, FemcoreError, NoSpeechError
 from femcore.measures.columns import COLUMNS as MEASURES
 from femcore.models.model import Model
-from femcore.scoring.choice import ALL_VOICES, choose_evidence
 from femcore.scoring.evidence import Evidence
-from femcore.scoring.figures import Figures, figure, figure_voices
+from femcore.scoring.figures import Figures, choose_evidence, figure, figure_voices
 from femcore.scoring.pooling import Pools
-from femcore.scoring.voices import VoiceEvidence, VoiceStream
+from femcore.scoring.voices import VoiceEvidence, VoiceStream, named_turns
+from femcore.speakers.names import ALL_VOICES
 
 if TYPE_CHECKING:
     from femcore.scoring.scores import Score
@@ -48,7 +48,7 @@ def answer_chunk(
 def judge_pool(evidence: Evidence, model: Model, options: Options) -> Part:
     from femcore.scoring.scores import Score
 
-    seconds = evidence.samples / SAMPLE_RATE
+    seconds = evidence.sums.samples / SAMPLE_RATE
     try:
         figures: Figures = figure(evidence, model, "") | {"voice_count": 1}
         found = figures if options.scores_as_cells else Score(**figures)
@@ -67,15 +67,16 @@ def _conclusion(options: Options) -> Callable[..., tuple["Score | Figures", Evid
 
 def _scored(found: "Score | Figures", evidence: Evidence, seconds: float, options: Options) -> Part:
     cells: dict[str, Any] = {}
+    spoken = round(evidence.turn_seconds, 3)
     if options.embed:
         from femcore.scoring.embeddings import embedding
 
         cells[EMBEDDING] = embedding(evidence, options.embed).astype("<f4").tobytes()
     if not isinstance(found, dict):
-        return Part("ok", seconds=seconds, score=found, cells=cells)
+        return Part("ok", seconds=seconds, score=found, cells=cells, turn_seconds=spoken)
     found.pop("chosen_voice", None)  # not a column of ours, so it may be one of the user's
     found["warnings"] = "; ".join(found["warnings"])
-    return Part("ok", seconds=seconds, cells=found | cells)
+    return Part("ok", seconds=seconds, cells=found | cells, turn_seconds=spoken)
 
 
 def _unreadable(error: AudioError) -> Part:
@@ -132,7 +133,7 @@ class _Pass:
             [one.current() for one in windows],
             sample_rate=self._rate,
             sides=options.voices != 1 and self._task.turns is None,
-            integers=True,
+            as_stored=True,
             follow=lambda index: None if windows[index].finished else windows[index].current(),
             on_block=self._beat,
         )
@@ -172,13 +173,16 @@ class _Pass:
         for voice in [one.name for one in found] if each else [asked]:
             try:
                 if self._task.pools is not None:
-                    self._pools.add(self._task.pools[index], choose_evidence(found, voice, ""))
+                    evidence = choose_evidence(found, self._model, voice)
+                    self._pools.add(self._task.pools[index], evidence)
                     return [Part("ok")]
                 score, evidence, _ = _conclusion(self._options)(found, self._model, "", voice)
                 part = _scored(score, evidence, seconds, self._options)
             except NoSpeechError as error:
                 part = Part("no_speech", error.cause, error.reason, seconds)
             parts.append(part._replace(voice=voice) if each else part)
+        if self._options.save_turns:
+            parts[0] = parts[0]._replace(turns=named_turns(found))
         return parts
 
     def _measured(self, source: Any, windows: Windows, part: Part) -> Part:

@@ -47,6 +47,10 @@ class Part(NamedTuple):
     unopened: bool = False
     """Whether the worker's system failed to deliver the file."""
 
+    turn_seconds: float | None = None
+    turns: list[tuple[float, float, str]] | None = None
+    """If they are to be saved, a segment's first part has the start, end and voice of each."""
+
     @classmethod
     def of_problem(cls, problem: str) -> "Part":
         return cls("unreadable", problem, "bad_input")

@@ -13,7 +13,7 @@ from femcore.estimators.steady.estimator import SteadyEstimator
 
 
 def calibrator(base: SteadyEstimator, takes: Sequence[Heard], ratings: Doubles) -> Refit:
-    cues = np.transpose([base.cues(take) for take in takes])
+    cues = np.transpose([base.core.cues(take.sums) for take in takes])
     old = base.combination
     low = np.array([0, 0, -5, -SCALE_END, 0])
     high = np.array([10, 10, 5, SCALE_END, 1])

@@ -8,8 +8,7 @@ from femcore import _core
 from femcore._util.arrays import Doubles, Floats
 from femcore.audio import SAMPLE_RATE, Segment
 from femcore.estimators.mixture import Mixture
-from femcore.estimators.reading import open_take, require_voice
-from femcore.estimators.steady.estimator import central_log_f0
+from femcore.estimators.reading import open_voice, require_voice
 from femcore.features import (
     FRAME_RATE,
     Frames,
@@ -21,7 +20,6 @@ from femcore.features import (
 from femcore.features.degradations.channels import random_channel
 from femcore.features.degradations.shifts import Vocoder, overlap_added, resampled
 from femcore.features.envelope import Envelopes, EnvelopeSettings
-from femcore.screening import LEAST_VOICED_SECONDS
 
 _ENOUGH_VOICED_SECONDS = 10
 _CHANNELS = 3
@@ -59,7 +57,7 @@ class ExampleMaker:
 
     def make(self, take: Segment, rng: np.random.Generator) -> Example:
         """Reads no rating, so that one set of examples serves every fold."""
-        samples = _enough_speech(take)
+        samples = _enough_speech(take, self.front_end)
         speech = self._speech(samples)
         require_voice(take, int(speech.voiced.sum()))
         median_f0 = float(np.median(speech.frames.f0[speech.voiced]))
@@ -96,17 +94,13 @@ class ExampleMaker:
         self, repitched: bool, envelope: float, samples: Floats, rng: np.random.Generator
     ) -> Voice | None:
         heard = [samples, *(random_channel(samples, rng) for _ in range(_CHANNELS))]
-        least = LEAST_VOICED_SECONDS * FRAME_RATE
+        least = _core.LEAST_VOICED_FRAMES
         speeches = [one for one in map(self._speech, heard) if one.voiced.sum() >= least]
         if not speeches:
             return None
         found = [self.settings.envelopes(speech) for speech in speeches]
         rows = [self._supervector(one) for one in found]
-        used, _, weights, f0 = found[0]
-        no_timbre = np.zeros_like(f0)
-        log_f0 = central_log_f0(
-            _core.syllable_sums(no_timbre, weights, used, speeches[0].voiced, f0)
-        )
+        log_f0 = _core.central_log_f0(found[0].f0, found[0].weights)
         return Voice(repitched, float(np.log(envelope)), log_f0, np.array(rows, dtype=np.float32))
 
     def _speech(self, samples: Floats) -> Speech:
@@ -131,10 +125,10 @@ def frame_map(mixture: Mixture, weights: Doubles, intercept: float) -> Floats:
     return np.column_stack([constants, slopes]).astype(np.float32)
 
 
-def _enough_speech(take: Segment) -> Floats:
+def _enough_speech(take: Segment, front_end: FrontEnd) -> Floats:
     """The take's first voiced blocks. Vocoding is slow, and more of one voice teaches little."""
     blocks, voiced_frames = [], 0
-    for block in open_take(take):
+    for block in open_voice(take, front_end):
         if count := int(np.sum(track_pitch(block, SAMPLE_RATE)[1] > 0)):
             blocks.append(block)
             voiced_frames += count

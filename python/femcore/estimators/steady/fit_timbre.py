@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from femcore import _core
 from femcore._util.arrays import Doubles, Floats, Integers, Mask
 from femcore.estimators.steady.estimator import Timbre
 from femcore.estimators.steady.examples import Example, ExampleMaker, frame_map
@@ -101,7 +102,8 @@ def fit_timbre(
         return Timbre(maker.settings, maker.mixture, mapped, correction)
 
     whole = timbre(*fit(np.flatnonzero(used)))
-    values = [whole.corrected(*pair)[0] for pair in zip(held_out, table.log_f0, strict=True)]
+    pairs = zip(held_out, table.log_f0, strict=True)
+    values = [_core.correct_for_pitch(correction, raw, log_f0) for raw, log_f0 in pairs]
     return FittedTimbre(
         whole,
         {one: timbre(*fitted) for one, fitted in fits.items()},

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, product
-from typing import NamedTuple
 
 import numpy as np
 
+from femcore import _core
 from femcore._util import records
 from femcore._util.arrays import Doubles, Integers
 from femcore.estimators.background import bundled_background, fit_envelope_mixture
@@ -23,8 +23,9 @@ from femcore.estimators.steady.fit_timbre import FittedTimbre, VoiceTable, fit_t
 from femcore.estimators.study import Study
 from femcore.features import FRAME_RATE, Frames, find_speech
 from femcore.features.envelope import EnvelopeSettings
-from femcore.features.resonance import Resonance, bundled_meter
-from femcore.features.syllables import Variation
+from femcore.features.resonance import bundled_meter
+from femcore.features.variation import Variation
+from femcore.scorer import core_model
 
 _LEAST_PAIRS = 30
 _CUT_FRAMES = (None, 5 * FRAME_RATE, 3 * FRAME_RATE, 2 * FRAME_RATE)
@@ -62,7 +63,7 @@ class SteadyTrainer:
         timbre = fit_timbre(self.maker, self._table, self.ratings, self._groups)
         cues = self._held_out_cues(timbre, self._groups)
         mix = fit_combination(cues, self.ratings, timbre.per_log_envelope, features)
-        places = mix.pitch_score(cues[2]), mix.timbre_score(mix.timbre(cues[0], cues[1]))
+        places = mix.core.pitch_score(cues[2]), mix.core.timbre_score(mix.core.timbre(*cues[:2]))
         counts = np.histogram2d(*places, [MAP_EDGES, MAP_EDGES])[0]
         variation = self._variation(timbre, mix)
         return SteadyEstimator(features, timbre.whole, mix, variation, counts / counts.sum())
@@ -94,8 +95,8 @@ class SteadyTrainer:
         """(3, takes)"""
         cues = []
         for example, group in zip(self.examples, groups, strict=True):
-            estimator = _draft(timbre.without_group.get(group, timbre.whole), Combination(1, 1, 0))
-            cues.append(estimator.cues(_Take.heard(estimator, example.frames)))
+            method = _draft(timbre.without_group.get(group, timbre.whole), Combination(1, 1, 0))
+            cues.append(method.cues(self._evidence(method, example.frames)))
         return np.transpose(cues)
 
     def _variation(self, timbre: FittedTimbre, mix: Combination) -> Variation:
@@ -110,36 +111,30 @@ class SteadyTrainer:
             return _default_variation()
         measured = []
         for pair, cut in product(pairs, _CUT_FRAMES):
-            estimator = _draft(timbre.without_group[self._groups[pair[0]]], mix)
+            method = _draft(timbre.without_group[self._groups[pair[0]]], mix)
             both = [self.examples[take].frames[:cut] for take in pair]
             if min(find_speech(frames).voiced.sum() for frames in both) >= FRAME_RATE / 2:
-                measured.append([_measure(estimator, frames) for frames in both])
+                measured.append([self._measure(method, mix.core, frames) for frames in both])
         values = np.array(measured)
         return fit_variation(values[:, 0, 0] - values[:, 1, 0], values[..., 1:])
 
+    def _evidence(self, method: _core.SteadyMethod, frames: Frames) -> _core.Evidence:
+        model = core_model(self.maker.front_end, bundled_meter().core, method, screened=False)
+        return _core.Passage(model, frames).evidence()
 
-class _Take(NamedTuple):
-    statistics: Doubles
-    resonance: Resonance
-
-    @classmethod
-    def heard(cls, estimator: SteadyEstimator, frames: Frames) -> "_Take":
-        speech = find_speech(frames)
-        statistics = estimator.analyse(speech)(speech.voiced)
-        return cls(statistics, bundled_meter().analyse(speech)(speech.voiced))
-
-
-def _measure(estimator: SteadyEstimator, frames: Frames) -> tuple[float, float, float]:
-    """The cue sum in units of the cues' total weight, and its unevenness."""
-    mix, take = estimator.combination, _Take.heard(estimator, frames)
-    log_f0 = estimator.cues(take).log_f0
-    cue_sum = mix.cue_sum(estimator.timbre_cue(take), log_f0)
-    return cue_sum / mix.total_weight, *estimator.unevenness(take, log_f0)
+    def _measure(
+        self, method: _core.SteadyMethod, mix: _core.Combination, frames: Frames
+    ) -> tuple[float, float, float]:
+        """The cue sum in units of the cues' total weight, and its unevenness."""
+        take = self._evidence(method, frames)
+        from_svr, shift, log_f0 = method.cues(take)
+        cue_sum = mix.cue_sum(mix.timbre(from_svr, shift), log_f0)
+        return cue_sum / mix.total_weight, *method.unevenness(take)
 
 
-def _draft(timbre: Timbre, combination: Combination) -> SteadyEstimator:
+def _draft(timbre: Timbre, combination: Combination) -> _core.SteadyMethod:
     """Gives cues and unevenness, before there is an interval."""
-    return SteadyEstimator("both", timbre, combination, Variation(0, 0, 0), np.empty(0))
+    return SteadyEstimator("both", timbre, combination, Variation(0, 0, 0), np.empty(0)).core
 
 
 def _default_variation() -> Variation:

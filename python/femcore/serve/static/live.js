@@ -7,64 +7,64 @@ import { Trace } from "./trace.js";
 import { wav } from "./wav.js";
 
 const PAUSE_SECONDS = 0.5;
+const EVERY_SECONDS = { pitch: 0.035, resonance: 0.4 };
+// If the server falls further behind than this, the oldest sound is dropped.
+const MOST_UNSENT_SECONDS = 2;
 
-/** Keeps the latest sound, and asks the server about it, one request at a time. */
-class LiveCue {
-  #blocks = [];
-  #askedAt = -Infinity;
+const pitch = new Trace(element("live-pitch"), { range: [80, 320], unit: " Hz", warp: Math.log });
+const resonance = new Trace(element("live-resonance"), { range: [-16, 16], unit: "%" });
+let following = null;
+
+/** Sends one opening of the microphone to a stream of its own, one request at a time. */
+class Readings {
+  #opening = crypto.randomUUID();
+  #unsent = [];
+  #askedAt = { pitch: -Infinity, resonance: -Infinity };
   #waiting = false;
 
-  constructor(name, { every, from, onlyNew = false, ...axis }) {
-    Object.assign(this, { name, every, from, onlyNew, trace: new Trace(element(`live-${name}`), axis) });
-  }
-
-  restart() {
-    this.#askedAt = -Infinity;
-    this.#blocks = [];
-    this.trace.clear();
-  }
-
-  async push(block, rate, now) {
-    this.#blocks.push(block);
-    if (this.#blocks.length * block.length > this.from * rate) this.#blocks.shift();
-    if (this.#waiting || now - this.#askedAt < this.every) return;
-    [this.#askedAt, this.#waiting] = [now, true];
+  async push(block, rate, now, pausing) {
+    this.#unsent.push(block);
+    if (this.#unsent.length * block.length > MOST_UNSENT_SECONDS * rate) this.#unsent.shift();
+    const isDue = (cue) => now - this.#askedAt[cue] >= EVERY_SECONDS[cue];
+    if (this.#waiting || !isDue("pitch")) return;
+    const query = { opening: this.#opening, resonance: isDue("resonance") && !pausing && !resonance.box.hidden };
+    this.#askedAt.pitch = now;
+    if (query.resonance) this.#askedAt.resonance = now;
+    this.#waiting = true;
     // A failure is reported once, when the take is sent.
-    const sound = wav(this.onlyNew ? this.#blocks.splice(0) : this.#blocks, rate);
-    const reading = await upload(this.name, sound, this.onlyNew ? { person: state.person } : {})
-      .catch(() => null);
+    const found = await upload("live", wav(this.#unsent.splice(0), rate), query).catch(() => null);
     this.#waiting = false;
-    if (this.#askedAt === now) this.trace.add(reading, now);
+    if (following !== this) return;
+    pitch.add(found?.pitch ?? null, now);
+    if (query.resonance) resonance.add(found?.resonance ?? null, now);
   }
 }
 
-const pitch = new LiveCue("pitch", { every: 0.035, from: 0.3, range: [80, 320], unit: " Hz", warp: Math.log });
-// The server remembers what came before.
-const resonance = new LiveCue("resonance", { every: 0.4, from: 2, onlyNew: true, range: [-16, 16], unit: "%" });
-
 /** Follows an open microphone. Gives its level meter. */
 export function follow(microphone) {
-  const level = new Level();
+  const [level, readings] = [new Level(), new Readings()];
   let now = 0;
+  following = readings;
   microphone.onBlock = (block) => {
     now += block.length / microphone.rate;
     level.push(block, now);
-    pitch.push(block, microphone.rate, now);
-    if (now - level.soundAt > PAUSE_SECONDS) resonance.trace.add(null, now);
-    else if (!resonance.trace.box.hidden) resonance.push(block, microphone.rate, now);
+    const pausing = now - level.soundAt > PAUSE_SECONDS;
+    if (pausing) resonance.add(null, now);
+    readings.push(block, microphone.rate, now, pausing);
   };
   return level;
 }
 
 export function rest() {
   new Level();
-  for (const cue of [pitch, resonance]) cue.restart();
+  following = null;
+  for (const trace of [pitch, resonance]) trace.clear();
 }
 
 onChange(() => {
   const { kind } = currentTask();
-  pitch.trace.range = kind === "glide" ? [60, 600] : [80, 320];
-  pitch.trace.aimAt(state.settings.pitch_hz);
-  resonance.trace.aimAt(state.settings.resonance_percent);
-  resonance.trace.box.hidden = kind !== "speech";
+  pitch.range = kind === "glide" ? [60, 600] : [80, 320];
+  pitch.aimAt(state.settings.pitch_hz);
+  resonance.aimAt(state.settings.resonance_percent);
+  resonance.box.hidden = kind !== "speech";
 });

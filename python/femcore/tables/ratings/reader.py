@@ -52,19 +52,16 @@ class Ratings:
         return listener_agreement(self.judgements)
 
 
-def read_ratings(
-    source: TableSource, *, scale: Scale | None = None, voices: bool = False
-) -> Ratings:
+def read_ratings(source: TableSource, *, scale: Scale | None = None) -> Ratings:
     """Read a long or wide ratings table, and check that every recording exists.
 
     `scale` holds the table's ratings for very masculine and very feminine, by default -3 and +3.
-    A `voice` cell is refused, unless the caller says with `voices` that it will pick that voice.
     """
     scale = OWN_SCALE if scale is None else checked_scale(scale)
     table = read_table(
         source, required=["path", ("speaker", "client")], optional=["rating", "listener", "trial"]
     )
-    takes = find_takes(table, voices=voices)
+    takes = find_takes(table)
     speakers = read_speakers(table, takes)
     if table.has("rating"):
         listeners, judgements = _judgements(table, takes, _long_layout(table), scale)
