@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "audio/clipping.hpp"
@@ -16,6 +17,8 @@ namespace femcore::bindings {
 namespace {
 
 using namespace py::literals;
+
+constexpr std::size_t kShortChunkSamples = 400'000;
 
 StoredSamples stored_samples(const py::array& row) {
   const auto stored = [&](Encoding encoding) {
@@ -42,7 +45,9 @@ struct SurveyedChunk {
     }
     require(!rows.empty() && rows[0].size() > 0, "there must be at least one sample");
     const std::size_t frames = rows[0].size();
-    py::gil_scoped_release release;
+    // A short chunk is surveyed in less time than it takes to win the lock back.
+    std::optional<py::gil_scoped_release> release;
+    if (frames * rows.size() > kShortChunkSamples) release.emplace();
     survey = std::make_unique<Survey>(samples, frames, rate);
     for (const SurveyedChannel& channel : survey->channels) {
       const Levels& whole = channel.whole;

@@ -85,6 +85,14 @@ def test_a_choice_is_needed_from_a_fifth_of_the_speech(talk, low_samples, high_s
     assert uneven.voice_count == 2 and not uneven.needs_choice
 
 
+def test_many_brief_voices_together_need_a_choice(low_samples, high_samples):
+    samples = np.concatenate([seconds(low_samples, 0, 30), seconds(high_samples, 0, 12)])
+    turns = [Segment(start=0, end=30, voice="host")]
+    turns += [Segment(start=at, end=at + 4, voice=f"guest{at}") for at in (30, 34, 38)]
+    assert score(samples, turns=turns).needs_choice
+    assert not score(samples, turns=turns[:2]).needs_choice
+
+
 def test_voices_that_differ_no_more_than_takes_need_no_choice(low_samples):
     turns = [Segment(start=0, end=6, voice="early"), Segment(start=6, end=12, voice="late")]
     found = score(seconds(low_samples, 0, 12), turns=turns)

@@ -41,11 +41,9 @@ def _gaps(one: Fields, other: Fields) -> Iterator[tuple[float, list[float]]]:
 
 
 def is_open(voices: Sequence[Fields]) -> bool:
-    """Whether a voice differs from the first, and has a fifth of what the two of them say."""
-    return any(
-        4 * voice["speech_seconds"] >= voices[0]["speech_seconds"] and differ(voices[0], voice)
-        for voice in voices[1:]
-    )
+    """Whether the voices that differ from the first have a fifth of what they and it say."""
+    different = sum(one["speech_seconds"] for one in voices[1:] if differ(voices[0], one))
+    return different > 0 and 4 * different >= voices[0]["speech_seconds"]
 
 
 def open_choice(voices: Sequence[Summary], source: object) -> NoSpeechError:

@@ -48,8 +48,7 @@ def compare(
 
     Raises:
         ModelError: The takes were scored by different models.
-        NoSpeechError: Besides the causes in `score`, a take has a second voice with a fifth of the
-            speech or more, and none was chosen.
+        NoSpeechError: Besides the causes in `score`, a take's score `needs_choice`.
     """
     loaded = load_model(model)
 

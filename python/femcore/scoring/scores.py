@@ -47,7 +47,7 @@ class Score(Estimate):
 
     @property
     def needs_choice(self) -> bool:
-        """Whether no voice was chosen, though another that differs has a fifth of the speech."""
+        """Whether no voice was chosen, though others that differ have a fifth of the speech."""
         return self.chosen_voice is None and is_open([vars(one) for one in self.voices])
 
     def __float__(self) -> float:
