@@ -37,6 +37,7 @@ def read(path):
         ("batch-output-v1.csv", "out.parquet"),
         ("batch-output-v2.csv", "out.csv"),
         ("batch-output-v2.parquet", "out.parquet"),
+        ("batch-output-v3.csv", "out.csv"),
     ],
 )
 def test_a_stored_output_is_continued_with_every_cell(batch, stored, name):
