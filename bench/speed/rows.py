@@ -146,8 +146,10 @@ class Bench:
     def _length(self) -> list[Row]:
         seconds = 2 * self._corpora.files * TAKE_SECONDS
         long, short = self._corpora.single(seconds), self._corpora.single(seconds // 10)
-        ours, theirs = self._commands.race(self._batch(long), self._batch(short), rounds=1)
-        return [within(long.work, ours, short.work, theirs, 11)]
+        old = [self._batch(long, python=self._baseline)] if self._baseline else []
+        ours, theirs, *before = self._commands.race(self._batch(long), self._batch(short), *old)
+        rows = [faster(long.work, ours, _BASELINE, seconds, 1) for seconds in before]
+        return [*rows, within(long.work, ours, short.work, theirs, 11)]
 
     def _memory(self) -> list[Row]:
         seconds, megabytes = 2 * self._corpora.files * TAKE_SECONDS, self._commands.batch_megabytes

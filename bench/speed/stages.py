@@ -12,7 +12,7 @@ from femcore.audio.chunks import Damage
 from femcore.audio.sources import source_chunks
 
 model, paths, minutes = load_model(), [], 0.0
-for path in sorted(Path(sys.argv[1]).iterdir()):
+for path in sorted(Path(sys.argv[1]).rglob("*.*")):
     if minutes < 4.99:
         paths.append(path)
         minutes += sum(map(len, AudioStream(path))) / SAMPLE_RATE / 60
