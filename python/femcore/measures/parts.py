@@ -12,6 +12,7 @@ from femcore.measures import praat
 from femcore.measures.columns import Kind
 from femcore.measures.results import Settings
 from femcore.models.model import load_model
+from femcore.scorer import core_model
 
 TRACKER_TOP_HZ = 550
 
@@ -90,7 +91,7 @@ def _lone_syllable(frames: Frames) -> Mask:
 
 
 def _speech(sound: Sound, frames: Frames, least: float, loudest: float) -> Found | None:
-    passage = Passage(load_model("default").core, frames)
+    passage = Passage(core_model(load_model().front_end, screened=True), frames)
     speech, screening = passage.speech, passage.screening
     counted, f0 = speech.speaking, speech.frames.f0[speech.voiced]
     if not screening.usable or len(f0) < least:

@@ -9,6 +9,7 @@ from parselmouth.praat import call
 from femcore._util.arrays import Doubles
 from femcore.measures.columns import FORMANTS
 from femcore.measures.results import Settings
+from femcore.scoring.differences import semitones
 
 STEP = 0.01
 _LONGEST_CPPS_SECONDS = 60  # it is slow, needs 4 MB a second, and has long since settled
@@ -69,7 +70,7 @@ def voice_figures(sound: Sound, settings: Settings, formant: Formant, *, held: b
 
 
 def _range(low: float, high: float) -> Figures:
-    return {"f0_low_hz": low, "f0_high_hz": high, "f0_range_semitones": 12 * math.log2(high / low)}
+    return {"f0_low_hz": low, "f0_high_hz": high, "f0_range_semitones": semitones(high, low)}
 
 
 def _perturbation(sound: Sound, settings: Settings) -> Figures:

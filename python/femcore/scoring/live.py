@@ -75,7 +75,7 @@ class Stream:
                 self._add(array.reshape(len(array), -1).T)
 
     def recent(self, seconds: float) -> Cues:
-        """The cues of the last `seconds`, from 0.01 to 20, for the voice that says most in them."""
+        """The cues of the last `seconds`, from 0.01 to 20. Resonance follows their main voice."""
         if not 1 / FRAME_RATE <= seconds <= _core.LIVE_SECONDS:
             raise ValueError(f"seconds must be from 0.01 to {_core.LIVE_SECONDS}, not {seconds}")
         hz, percent = self._meter.recent(round(seconds * FRAME_RATE))

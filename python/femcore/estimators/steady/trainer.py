@@ -113,7 +113,8 @@ class SteadyTrainer:
         for pair, cut in product(pairs, _CUT_FRAMES):
             method = _draft(timbre.without_group[self._groups[pair[0]]], mix)
             both = [self.examples[take].frames[:cut] for take in pair]
-            if min(find_speech(frames).voiced.sum() for frames in both) >= FRAME_RATE / 2:
+            voiced = min(find_speech(frames).voiced.sum() for frames in both)
+            if voiced >= _core.LEAST_VOICED_FRAMES:
                 measured.append([self._measure(method, mix.core, frames) for frames in both])
         values = np.array(measured)
         return fit_variation(values[:, 0, 0] - values[:, 1, 0], values[..., 1:])
