@@ -18,7 +18,7 @@ def test_the_lock_survives_replacing_the_file(takes):
                 writer.write(content)
             with pytest.raises(OutputError, match="another femcore batch"):
                 LockedFile("out.csv")
-        file.append(b" more")
+        file.write(b" more")
     assert OUT.read_bytes() == b"two more"
     LockedFile("out.csv").close()
 
@@ -40,11 +40,11 @@ def test_a_file_system_without_locks_works(batch, takes, monkeypatch, code):
 @pytest.mark.parametrize("saved_as", ["out.csv", "draft"])
 def test_what_an_editor_saves_during_a_run_is_left_alone(takes, saved_as):
     with closing(LockedFile("out.csv")) as file:
-        file.append(b"row")
+        file.write(b"row")
         Path(saved_as).write_bytes(b"row, edited")
         Path(saved_as).replace(OUT)
         with pytest.raises(OutputError, match="another program changed it"):
-            file.append(b"next")
+            file.write(b"next")
             file.sync()
         with pytest.raises(OutputError), file.replacement() as writer:
             writer.write(b"tidied")

@@ -8,6 +8,7 @@ import pytest
 import femcore
 from batches import cells, read_rows, write_table
 from femcore.batch.output.store import Output
+from femcore.batch.run import Run
 from femcore.batch.workers import scoring
 
 OUT = Path("out.csv")
@@ -229,6 +230,24 @@ def test_a_pool_does_not_shrink_while_a_recording_is_away(batch, takes):
     write_table("t.csv", *rows[:2], rows[3])
     batch(*POOLED)
     assert cells(read_rows(), "segments", "audio_seconds") == [("2", "6.0")]
+
+
+def test_a_pool_is_scored_again_if_a_recording_was_away_during_the_run(batch, takes, monkeypatch):
+    rows = [[name, "x"] for name in takes("a.wav", "disk/b.wav")]
+    write_table("t.csv", ["path", "speaker"], *rows)
+    score = Run.score
+
+    def without_the_disk(*arguments):
+        Path("disk").rename("away")
+        score(*arguments)
+        Path("away").rename("disk")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "score", without_the_disk)
+        batch(*POOLED)
+    assert cells(read_rows(), "segments_left_out") == ["1"]
+    batch(*POOLED)
+    assert cells(read_rows(), "segments_left_out") == ["0"]
 
 
 def test_a_pool_with_a_recording_that_never_was_can_grow(batch, takes):

@@ -45,7 +45,7 @@ def test_what_pandas_added_keeps_its_type_when_a_row_is_replaced(batch, takes):
 def killed(batch, takes, monkeypatch):
     """Leaves two rows in the journal."""
     with monkeypatch.context() as patch:
-        patch.setattr(parquet_file.ParquetFile, "finish", lambda self: None)
+        patch.setattr("femcore.batch.output.store.Output.finish", lambda self: None)
         batch(*takes("a.wav", "b.wav"), output=OUT)
     return lambda: batch("a.wav", "b.wav", output=OUT).scored
 
@@ -94,3 +94,10 @@ def test_embeddings_are_those_of_embed(batch, takes, kind):
         vector, nothing = pd.read_parquet(output).sort_values("speaker").embedding
         np.testing.assert_array_equal(vector, femcore.embed("a.wav", kind=kind).astype("f4"))
         assert nothing is None
+
+
+def test_an_embedding_column_of_the_users_own_is_kept(batch, takes):
+    batch(*takes("a.wav"), output=OUT)
+    pd.read_parquet(OUT).assign(embedding=[[0.5, 1.5]]).to_parquet(OUT)
+    assert batch(*takes("a.wav"), output=OUT).scored == ["a.wav"]
+    assert list(pd.read_parquet(OUT).embedding[0]) == [0.5, 1.5]

@@ -81,3 +81,11 @@ def test_the_users_columns_in_version_2_give_way_too(batch, name):
     assert batch("b.wav", "t.csv").scored == []
     assert cells(read_rows(), name, f"input_{name}") == [("", "mine")] * 4
     assert cells(read_rows(), "voice_count") == before
+
+
+@pytest.mark.parametrize("cell", ["heavy", "007", 7])
+def test_the_users_columns_in_parquet_give_way_and_keep_their_values(batch, cell):
+    stored = pd.read_parquet(STORED / "batch-output-v2.parquet")
+    stored.assign(weight_db=cell).to_parquet("out.parquet")
+    assert batch("b.wav", "t.csv", output="out.parquet").scored == []
+    assert cells(read(Path("out.parquet")), "weight_db", "input_weight_db") == [("", cell)] * 4

@@ -1,9 +1,12 @@
 """Writes a file whole or not at all."""
 
-import contextlib
 import os
+import shutil
 import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from femcore._util.file_errors import naming_errors, replace_patiently
 
@@ -16,35 +19,34 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     the old file whole and no other file behind.
     """
     with naming_errors(path):
-        _write(Path(path), data)
+        with suppress(FileNotFoundError):
+            if not stat.S_ISREG(Path(path).stat().st_mode):
+                # A pipe or a device must not be renamed over. A folder fails here, as it should.
+                Path(path).write_bytes(data)
+                return
+            # A rename would ignore that the user made the file read-only.
+            os.close(os.open(path, os.O_WRONLY))
+        target = Path(path).resolve()
+        with replacing(target, target.with_name(f".femcore-{os.urandom(8).hex()}.tmp")) as file:
+            file.write(data)
 
 
-def _write(path: Path, data: bytes) -> None:
-    try:
-        old_mode = path.stat().st_mode
-    except FileNotFoundError:
-        old_mode = None
-    if old_mode is not None:
-        if not stat.S_ISREG(old_mode):
-            # A pipe or a device must not be renamed over. A folder fails here, as it should.
-            path.write_bytes(data)
-            return
-        # A rename would ignore that the user made the file read-only.
-        os.close(os.open(path, os.O_WRONLY))
-
-    target = path.resolve()
-    draft = target.with_name(f".femcore-{os.urandom(8).hex()}.tmp")
+@contextmanager
+def replacing(
+    target: Path, draft: Path, last_step: Callable[[], None] = lambda: None
+) -> Iterator[BinaryIO]:
+    """Yields `draft` as a new file. Once it is whole, `last_step` runs and it becomes `target`."""
     try:
         with draft.open("xb") as file:
-            if old_mode is not None:
-                # Some network and FAT volumes have no permissions to set.
-                with contextlib.suppress(OSError):
-                    draft.chmod(stat.S_IMODE(old_mode))
-            file.write(data)
+            # The target may be new, and some network and FAT volumes have no permissions.
+            with suppress(OSError):
+                shutil.copymode(target, draft)
+            yield file
             file.flush()
             os.fsync(file.fileno())
+        last_step()
         replace_patiently(draft, target)
     except BaseException:
-        with contextlib.suppress(OSError):
+        with suppress(OSError):
             draft.unlink()
         raise

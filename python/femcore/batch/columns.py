@@ -1,7 +1,6 @@
 """The columns of a batch output. Stored outputs rely on these names."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from femcore.batch.options import Options
@@ -77,19 +76,13 @@ def is_version_1(row: dict[str, Any]) -> bool:
 
 def upgraded_header(columns: list[str]) -> list[str]:
     """Renames those of the user's columns in an earlier version whose names are now ours."""
-    ours = set() if STAMP in columns else {*_RESULTS_IN_VERSION_3}
-    if ours and f"{STAMP_PREFIX}2" not in columns:
+    if STAMP in columns:
+        return columns
+    ours = {*_RESULTS_IN_VERSION_3}
+    if f"{STAMP_PREFIX}2" not in columns:
         ours |= {*_RESULTS_IN_VERSION_2, "segments_left_out"}
     names = zip(columns, carried_names(columns, ours), strict=True)
     return [new if old in ours else old for old, new in names]
-
-
-def upgraded_rows(rows: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """The rows of any version, with this version's names and with their stamps in its column."""
-    header = cache(lambda names: upgraded_header(list(names)))
-    for row in rows:
-        stamp = next(filter(None, map(row.get, STAMPS)), "")
-        yield dict(zip(header(tuple(row)), row.values(), strict=True)) | {STAMP: stamp}
 
 
 def carried_names(headers: Sequence[str], own: Iterable[str]) -> list[str]:

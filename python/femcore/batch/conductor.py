@@ -3,7 +3,7 @@
 import math
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from itertools import count
+from itertools import chain, count
 
 from femcore.batch.inputs.entries import Entry
 from femcore.batch.pooling import Pooling
@@ -16,27 +16,21 @@ _Numbered = tuple[int, Entry]
 _Results = Generator[tuple[int, Entry, list[Part]], None, None]
 
 
-def group_entries(entries: list[Entry]) -> list[list[Entry]]:
-    """The inputs, in order of first mention. An input is a pool's entries, or one entry alone."""
-    groups: dict[str | int, list[Entry]] = {}
-    for position, entry in enumerate(entries):
-        groups.setdefault(entry.group or position, []).append(entry)
-    return list(groups.values())
-
-
-def conduct(lists: Iterable[list[list[Entry]]], executors: Executors, *, ordered: bool) -> _Results:
+def conduct(lists: Iterable[list[Entry]], executors: Executors, *, ordered: bool) -> _Results:
     """Yields each input's number, the entry that describes it, and its parts.
 
-    The lists of inputs are drawn as they are needed. Within a list, a recording is decoded once.
+    An input is an entry or, with `by`, a pool, and they are numbered in order of first mention.
+    The lists are drawn as they are needed. Within a list, a recording is decoded once.
     """
     if not executors.options.by:
         numbers = count()
-        numbered = ([(next(numbers), entry) for (entry,) in inputs] for inputs in lists)
+        numbered = ([(next(numbers), entry) for entry in entries] for entries in lists)
         yield from _score_entries(numbered, executors, ordered)
         return
     pooling = Pooling(executors.model, executors.options)
     # Evidence is added in order, so that the sums do not depend on the number of workers.
-    with closing(_score_entries(pooling.members(lists), executors, ordered=True)) as results:
+    members = pooling.members(chain.from_iterable(lists))
+    with closing(_score_entries(members, executors, ordered=True)) as results:
         yield from pooling.results(results)
 
 

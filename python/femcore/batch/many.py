@@ -7,12 +7,12 @@ from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 from femcore._util.arrays import Floats
 from femcore.audio.items import is_frame, is_item
 from femcore.batch.columns import EMBEDDING
-from femcore.batch.conductor import conduct, group_entries
+from femcore.batch.conductor import conduct
 from femcore.batch.inputs.entries import Entry
 from femcore.batch.inputs.memory import held_entry, rows_with_sound
 from femcore.batch.inputs.sources import Lister
@@ -22,8 +22,6 @@ from femcore.batch.workers.tasks import Part
 from femcore.models.model import ModelSource, load_model
 from femcore.scoring.results import Result
 from femcore.tables.values import value_of
-
-_T = TypeVar("_T")
 
 _log = logging.getLogger("femcore")
 
@@ -124,39 +122,31 @@ def score_many(
         lists: Iterable[list[Entry]] = map(entries_of, [paths] if alone else paths)
         if turns is not None and (options.by or isinstance(paths, Sequence)):
             lists = [list(chain.from_iterable(lists))]
-        inputs = (group_entries(lister.with_turns(entries)) for entries in lists)
-        with closing(conduct(inputs, executors, ordered=True)) as done:
-            for entry, parts in _in_order((n, (entry, parts)) for n, entry, parts in done):
-                yield from (_result(entry, part) for part in parts)
+        with closing(conduct(map(lister.with_turns, lists), executors, ordered=True)) as done:
+            yield from _in_order(done)
 
     return results()
 
 
-def _in_order(numbered: Iterable[tuple[int, _T]]) -> Iterator[_T]:
+def _in_order(done: Iterable[tuple[int, Entry, list[Part]]]) -> Iterator[BatchResult]:
     """A recording's rows finish together, however far apart a table lists them."""
-    early: dict[int, _T] = {}
+    early: dict[int, list[BatchResult]] = {}
     due = 0
-    for number, value in numbered:
-        early[number] = value
+    for number, entry, parts in done:
+        early[number] = [_result(entry, part) for part in parts]
         while due in early:
-            yield early.pop(due)
+            yield from early.pop(due)
             due += 1
 
 
 def _result(entry: Entry, part: Part) -> BatchResult:
-    segment = entry.segment
-    start, end = part.window or (segment.start, segment.end)
     return BatchResult(
         entry.path,
         part.status,
         part.cause,
         part.score,
-        start=start,
-        end=end,
-        channel=segment.channel,
+        **part.within(entry.segment),
         columns={name: value_of(cell) for name, cell in entry.columns},
-        audio_track=segment.audio_track,
-        voice=part.voice or segment.voice,
         status_reason=part.reason,
         embedding=part.embedding,
         figures=dict(part.figures or {}),

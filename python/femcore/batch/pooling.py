@@ -38,7 +38,7 @@ class Pooling:
         self._failures: defaultdict[int, list[Part]] = defaultdict(list)
         self._voices: defaultdict[int, list[Figures]] = defaultdict(list)
 
-    def members(self, lists: Iterable[list[list[Entry]]]) -> Iterator[list[tuple[int, Entry]]]:
+    def members(self, entries: Iterable[Entry]) -> Iterator[list[tuple[int, Entry]]]:
         """What is to be read, each with the number of its group.
 
         A recording in memory goes at once, so that a data set need not fit there. Files wait until
@@ -46,7 +46,7 @@ class Pooling:
         """
         numbers: dict[object, int] = {}
         files: defaultdict[int, list[Entry]] = defaultdict(list)
-        for entry in (entry for inputs in lists for group in inputs for entry in group):
+        for entry in entries:
             number = numbers.setdefault(entry.group or object(), len(numbers))
             if isinstance(entry.inside, Held):
                 yield [(number, entry)]
@@ -62,8 +62,7 @@ class Pooling:
         """Each group's result, once its last member has its answer. The answers come in order."""
         for number, entry, (part,) in answers:
             if part.status != "ok":
-                accident = part.accident or (part.unopened and os.path.exists(entry.file))
-                self._failures[number] += [part._replace(accident=accident)] * entry.rows
+                self._failures[number] += [part] * entry.rows
             elif part.evidence is not None:
                 self._pools.add(number, part.evidence)
                 values = entry.group.split(GROUP_SEPARATOR)
@@ -81,8 +80,9 @@ class Pooling:
         if part.score and (cause := _mixed_voices(self._voices.pop(number, []))):
             part = Part("no_speech", f"{_name(group)}: {cause}", "different_voices", part.seconds)
         counts = {"segments": len(group), "segments_left_out": len(failed)}
-        accident = any(failure.accident for failure in failed)
-        return number, _common(group), [part._replace(figures=counts, accident=accident)]
+        part = part._replace(figures=counts, accident=any(one.accident for one in failed))
+        unopened = tuple(file for one in failed for file in one.unopened)
+        return number, _common(group), [part._replace(unopened=unopened)]
 
     def _merged(self, group: list[Entry]) -> list[Entry]:
         """Segments that overlap become one, so that no second is heard twice."""
@@ -107,7 +107,7 @@ class Pooling:
 
     def _conclude(self, group: list[Entry], evidence: Evidence | None, failed: list[Part]) -> Part:
         if evidence is None:
-            return failed[0]._replace(unopened=False)
+            return failed[0]
         left_out = [
             f"{len(failed)} of {len(group)} segments were left out, such as {first.cause}"
             for first in failed[:1]

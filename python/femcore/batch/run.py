@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 
 from femcore.batch.columns import REMOVED
-from femcore.batch.conductor import conduct, group_entries
+from femcore.batch.conductor import conduct
 from femcore.batch.inputs.entries import Entry
 from femcore.batch.inputs.sources import Lister
 from femcore.batch.options import Options
-from femcore.batch.output.formats import check_name
+from femcore.batch.output.formats import choose_format
 from femcore.batch.output.stamps import Stamp, Stamper
 from femcore.batch.output.store import Output
 from femcore.batch.workers.cluster import Cluster
@@ -41,7 +41,6 @@ class Run:
         model: str | None = None,
         scheduler: str | None = None,
     ) -> None:
-        check_name(output, vectors=options.embed is not None)
         self._options, self._tell = options, tell
         self._stamper = Stamper(os.path.dirname(os.path.realpath(output)))
         self._seconds = 0.0
@@ -55,6 +54,7 @@ class Run:
                 # New interpreters would add a quarter of a second, which is a tenth of the time
                 # for ten hours of WAV files. Copies are safe while the command has no threads.
                 self._executors.pool.start("fork")
+            choose_format(output, vectors=options.embed is not None)  # Listing may take long.
             lister = Lister(options, tell)
             self.closed_folders = lister.closed_folders
             entries = lister.with_turns(self._find_entries(lister, sources, output))
@@ -80,9 +80,10 @@ class Run:
         if saved := self._saved_turns:  # These have their rows, and are read only for their turns.
             scored = (self._inputs[position] for position in self._output.scored)
             pending += [entries for entries in scored if saved.lacks(entries[0])]
+        entries = [entry for group in pending for entry in group]
         shares, done = self._shares(pending) if show else [], 0.0
         try:
-            with closing(conduct([pending], self._executors, ordered=False)) as results:
+            with closing(conduct([entries], self._executors, ordered=False)) as results:
                 for number, entry, parts in results:
                     if saved and (warning := saved.save(entry, parts)):
                         self._tell(entry.message(warning))
@@ -142,8 +143,10 @@ class Run:
     def _stamp(self, entries: list[Entry]) -> tuple[list[list[Entry]], list[Stamp]]:
         """Each input's entries, and its stamp."""
         if self._options.by:
-            groups = group_entries(entries)
-            return groups, list(map(self._stamper.stamp_group, groups))
+            pools: dict[int | str, list[Entry]] = {}
+            for position, entry in enumerate(entries):
+                pools.setdefault(entry.group or position, []).append(entry)
+            return list(pools.values()), list(map(self._stamper.stamp_group, pools.values()))
         # Each row of a table counts, but a recording that two arguments reach is one input.
         stamped: dict[int | str, tuple[Entry, Stamp]] = {}
         for position, entry in enumerate(entries):

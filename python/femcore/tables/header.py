@@ -29,6 +29,14 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+def find_header(table_name: str, headers: Cells, name: str) -> int | None:
+    """The position of the column with this name, if there is one. Two are refused."""
+    found = [at for at, header in enumerate(headers) if column_key(header) == column_key(name)]
+    if len(found) > 1:
+        raise TableError(f"two columns are headed {quoted(name)}; rename one", source=table_name)
+    return found[0] if found else None
+
+
 def spellings(name: Name) -> tuple[str, ...]:
     return (name,) if isinstance(name, str) else name
 

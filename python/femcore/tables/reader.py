@@ -10,7 +10,7 @@ from femcore._util.extras import require_extra
 from femcore.errors import TableError, one_line
 from femcore.tables import limits
 from femcore.tables.delimited import read_delimited
-from femcore.tables.header import Cells, Grid, Name, Wanted, column_key, quoted, spellings
+from femcore.tables.header import Cells, Grid, Name, Wanted, column_key, find_header, spellings
 from femcore.tables.numerals import parse_number
 from femcore.tables.table import Table
 from femcore.tables.text import decode, peek, read_bytes
@@ -96,13 +96,10 @@ def tabulate(name: str, folder: Path, grid: Grid, wanted: Wanted) -> Table:
 
 
 def _positions(name: str, headers: Cells, wanted: Wanted) -> dict[str, int | None]:
-    keys = [column_key(header) for header in headers]
     positions: dict[str, int | None] = {}
     for names in map(spellings, (*wanted.required, *wanted.optional)):
-        found = next((spelling for spelling in names if column_key(spelling) in keys), None)
-        if found and keys.count(column_key(found)) > 1:
-            raise TableError(f"two columns are headed {quoted(found)}; rename one", source=name)
-        positions[names[0]] = keys.index(column_key(found)) if found else None
+        found = (find_header(name, headers, spelling) for spelling in names)
+        positions[names[0]] = next((at for at in found if at is not None), None)
     return positions
 
 

@@ -39,12 +39,12 @@ def decode(content: bytes, source: object) -> str:
     return text
 
 
-def peek(path: Path) -> bytes:
+def peek(path: Path, count: int = 2**16) -> bytes:
     """The first bytes of a file. They are empty if it is not a readable file."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
-                return file.read(2**16)
+                return file.read(count)
     return b""
 
 

@@ -18,7 +18,7 @@ from femcore.batch.inputs.entries import GROUP_SEPARATOR, Entry
 from femcore.batch.options import Options
 from femcore.errors import TableError
 from femcore.tables import Table, row_segments
-from femcore.tables.header import column_key, quoted
+from femcore.tables.header import Wanted, find_header
 
 _INTO_ARCHIVE = re.compile(rf"(?i)(?:{'|'.join(map(re.escape, ARCHIVE_SUFFIXES))})[/\\]")
 
@@ -68,10 +68,6 @@ def _members(archive: str) -> dict[str, Listed]:
 
 
 def _position(table: Table, column: str) -> int:
-    found = [i for i, name in enumerate(table.headers) if column_key(name) == column_key(column)]
-    if len(found) > 1:
-        raise table.error(f"two columns are headed {quoted(column)}; rename one")
-    if not found:
-        headers = ", ".join(map(quoted, table.headers[:20]))
-        raise table.error(f"no column is headed {quoted(column)}; found {headers}")
-    return found[0]
+    if (position := find_header(table.name, table.headers, column)) is None:
+        raise Wanted([column], []).no_header_error(table.name, [table.headers])
+    return position

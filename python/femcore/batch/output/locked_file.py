@@ -5,17 +5,18 @@ this process left it.
 """
 
 import os
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from io import FileIO
+from io import BufferedReader
+from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
 
 from filelock import FileLock, Timeout
 
-from femcore._util.file_errors import naming_errors, replace_patiently
+from femcore._util.atomic import replacing
+from femcore._util.file_errors import naming_errors
 from femcore.errors import FemcoreError
 
 _SECONDS_BETWEEN_SYNCS = 10
@@ -31,36 +32,29 @@ class LockedFile:
     def __init__(self, name: str) -> None:
         if os.path.exists(name) and not os.path.isfile(name):
             raise OutputError("is not a regular file; name a file for the output", source=name)
-        self.name = name
-        self._path = os.path.realpath(name)
-        folder, base = os.path.split(self._path)
-        hidden = os.path.join(folder, f".femcore-{crc32(os.fsencode(base)):08x}")
-        self._draft = f"{hidden}.tmp"
+        self.name, self._path = name, Path(os.path.realpath(name))
+        hidden = self._path.with_name(f".femcore-{crc32(os.fsencode(self._path.name)):08x}")
+        self._draft = hidden.with_suffix(".tmp")
         self._synced = time.monotonic()
-        self._lock = FileLock(f"{hidden}.lock", fallback_to_soft=False)
-        with naming_errors(self.name):
+        self._lock = FileLock(hidden.with_suffix(".lock"), fallback_to_soft=False)
+        with naming_errors(name):
+            self._path.open("ab").close()  # A file that cannot be written gets no lock beside it.
+            try:
+                self._lock.acquire(blocking=False)
+            except Timeout:
+                raise OutputError("another femcore batch is writing to it", source=name) from None
+            except (OSError, NotImplementedError):  # This file system has no locks.
+                pass
             self._open()
-        try:
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            self._file.close()
-            raise OutputError("another femcore batch is writing to it", source=name) from None
-        except (OSError, NotImplementedError):  # This file system has no locks.
-            pass
-        self._open_again()  # The last holder of the lock may have replaced it meanwhile.
-        self._remove_draft()
+        with suppress(OSError):  # A killed run may have left it.
+            self._draft.unlink()
 
-    def reader(self) -> BinaryIO:
+    def reader(self) -> BufferedReader:
         self._file.seek(0)
         return open(self._file.fileno(), "rb", closefd=False)
 
-    def truncate(self, size: int) -> None:
-        with naming_errors(self.name):
-            self._check_unchanged()
-            self.size = self._file.truncate(size)
-
-    def append(self, data: bytes) -> None:
-        """Writes all of the data or, as far as the system allows, none of it."""
+    def write(self, data: bytes) -> None:
+        """Appends all of the data or, as far as the system allows, none of it."""
         with naming_errors(self.name):
             if self._file.seek(0, os.SEEK_END) != self.size:  # The rest is checked at each sync.
                 self._check_unchanged()
@@ -85,22 +79,17 @@ class LockedFile:
     @contextmanager
     def replacement(self) -> Iterator[BinaryIO]:
         """Yields a new file, which takes this one's place atomically once it is whole."""
-        with naming_errors(self.name):
-            try:
-                with open(self._draft, "xb") as writer:
-                    with suppress(OSError):  # Some network and FAT volumes have no permissions.
-                        shutil.copymode(self._path, self._draft)
-                    yield writer
-                    writer.flush()
-                    os.fsync(writer.fileno())
-                self._check_unchanged()
-                self._file.close()  # Windows replaces no file that is open.
-                try:
-                    replace_patiently(self._draft, self._path)
-                finally:
-                    self._open()
-            finally:
-                self._remove_draft()
+
+        def let_go() -> None:
+            self._check_unchanged()
+            self._file.close()  # Windows replaces no file that is open.
+
+        try:
+            with naming_errors(self.name), replacing(self._path, self._draft, let_go) as writer:
+                yield writer
+        finally:
+            if self._file.closed:
+                self._open()
 
     def close(self) -> None:
         self._file.close()
@@ -109,17 +98,8 @@ class LockedFile:
         self._lock.release()
 
     def _open(self) -> None:
-        flags = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
-        self._file = FileIO(os.open(self._path, flags, 0o666), "r+")
+        self._file = self._path.open("a+b", buffering=0)
         self.size = self._file.seek(0, os.SEEK_END)
-
-    def _open_again(self) -> None:
-        self._file.close()
-        self._open()
-
-    def _remove_draft(self) -> None:
-        with suppress(OSError):
-            os.unlink(self._draft)
 
     def _check_unchanged(self) -> None:
         # Nothing can replace an open file on Windows, where some drives number files unsteadily.

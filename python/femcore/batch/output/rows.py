@@ -1,12 +1,11 @@
-"""The rows of the output, and what each of its formats must offer."""
+"""The rows of the output, and its header."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any
 
 from femcore._util.spreadsheet_text import from_text_cell
-from femcore.batch.columns import EMBEDDING, FORMAT_VERSION, OPTIONS, STAMP_PREFIX
+from femcore.batch.columns import EMBEDDING, FORMAT_VERSION, OPTIONS, STAMP_PREFIX, upgraded_header
 from femcore.batch.inputs.entries import Entry
 from femcore.batch.output.locked_file import OutputError
 from femcore.batch.workers.tasks import Part
@@ -15,41 +14,12 @@ from femcore.errors import one_line
 Row = dict[str, Any]
 """The cells by column. Columns that the user added may hold anything."""
 
-
-class RowFile(Protocol):
-    """Call `read`, which changes nothing, to its end. Then `mend`, and then any other."""
-
-    columns: list[str]
-    """They are known once `read` has begun. A new file has none."""
-
-    def read(self) -> Iterator[Row]:
-        """Yields every whole row."""
-
-    def mend(self, types: Mapping[str, type]) -> None:
-        """Drops what a killed run left half written. `types` are of the columns to be written."""
-
-    def append(self, rows: list[Row]) -> None:
-        """Once this returns, the rows outlive the process, however it ends."""
-
-    def rewrite(self, columns: list[str], rows: Iterable[Row]) -> None:
-        """Replaces the file atomically. The rows may come from `read`."""
-
-    def finish(self) -> None: ...
-
-    def close(self) -> None: ...
+FOREIGN = "it exists, and is not an output of femcore batch"
 
 
 def input_row(entry: Entry) -> Row:
-    """The cells that say what was scored."""
-    segment = entry.segment
-    return dict(entry.columns) | {
-        "path": entry.path,
-        "start": segment.start,
-        "end": segment.end,
-        "channel": segment.channel,
-        "audio_track": segment.audio_track,
-        "voice": segment.voice,
-    }
+    """The cells that say what was to be scored."""
+    return dict(entry.columns, path=entry.path, voice=entry.segment.voice, **entry.segment.bounds)
 
 
 def result_row(entry: Entry, part: Part) -> Row:
@@ -66,10 +36,7 @@ def result_row(entry: Entry, part: Part) -> Row:
         row["warnings"] = "; ".join(part.score.warnings)
         # These are no columns of ours, so a table may have its own of the same names.
         del row["voices"], row["chosen_voice"]
-    row |= {**(part.figures or {}), **input_row(entry), "voice": part.voice or entry.segment.voice}
-    if part.window:
-        row["start"], row["end"] = part.window
-    return row
+    return {**row, **(part.figures or {}), **input_row(entry), **part.within(entry.segment)}
 
 
 def text_in(row: Row, column: str) -> str:
@@ -84,26 +51,20 @@ def number_in(row: Row, column: str) -> float | None:
     return None
 
 
-def check_header(name: str, columns: list[str]) -> None:
-    """Raises OutputError unless it is ours, in a version that we read."""
+def read_header(name: str, columns: list[str]) -> list[str]:
+    """The columns under this version's names. Raises OutputError unless we can read such a file."""
     found = (re.fullmatch(rf"{STAMP_PREFIX}([0-9]{{1,9}})", column) for column in columns)
     version = max((int(one[1]) for one in found if one), default=0)
     if version > FORMAT_VERSION:
-        raise OutputError(
-            f"its format is version {version}, and this femcore reads up to {FORMAT_VERSION}: "
-            "upgrade femcore",
-            source=name,
-        )
+        cause = f"its format is version {version}, and this femcore reads up to {FORMAT_VERSION}"
+        raise OutputError(f"{cause}: upgrade femcore", source=name)
     if not version:
-        raise foreign_file(name)
+        raise refusal(name, FOREIGN)
     for column in ("status", "model_hash", OPTIONS):
         if column not in columns:
             raise refusal(name, f"it has lost its column {column}")
+    return upgraded_header(columns)
 
 
 def refusal(name: str, cause: str) -> OutputError:
     return OutputError(one_line(f"{name}: {cause}; name another output"))
-
-
-def foreign_file(name: str) -> OutputError:
-    return refusal(name, "it exists, and is not an output of femcore batch")

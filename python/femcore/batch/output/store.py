@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 
 from femcore import __version__
@@ -10,7 +10,7 @@ from femcore.batch import columns
 from femcore.batch.columns import OPTIONS, REMOVED, STAMP, STAMPS
 from femcore.batch.inputs.entries import Entry
 from femcore.batch.options import Options
-from femcore.batch.output.formats import open_rows
+from femcore.batch.output.formats import choose_format
 from femcore.batch.output.resume import Attempt, gather_attempts, pair_inputs
 from femcore.batch.output.revision import Revision, failure_to_hear
 from femcore.batch.output.rows import Row, input_row, refusal, result_row, text_in
@@ -41,7 +41,8 @@ class Output:
         self._name, self._inputs, self._stamps, self._options = name, inputs, stamps, options
         self._carried = {n: str for group in inputs for entry in group for n, _ in entry.columns}
         self._constants = {OPTIONS: one_line(options.of_rows()), "femcore_version": __version__}
-        self._file = open_rows(name)
+        self._types = columns.own_columns(options) | self._carried | columns.TRAILING
+        self._file = choose_format(name, vectors=options.embed is not None)(name, self._types)
         self.close = self._file.close
 
     def model_hash(self) -> str | None:
@@ -50,7 +51,7 @@ class Output:
 
     def resume(self, model_hash: str, sources: Sequence[str], stamper: Stamper) -> list[int]:
         """The positions of the inputs to score. An OutputError leaves the file as it was."""
-        self._constants["model_hash"] = model_hash
+        self._constants["model_hash"], self._stamper = model_hash, stamper
         rows = self._read_rows()
         self._row_count = len(rows)
         self._prepare_columns()
@@ -64,12 +65,14 @@ class Output:
             self._options,
         )
         if unpaired := set(attempts) - set(self._earlier.values()):
-            self._sort_out(unpaired, sources, stamper)
+            self._sort_out(unpaired, sources)
         return [position for position in range(len(self._inputs)) if not self._reuse(position)]
 
     def append(self, position: int, entry: Entry, parts: list[Part]) -> None:
         stamp = self._stamps[position]
-        if any(part.accident or (part.unopened and stamp.version != MISSING) for part in parts):
+        # A file that was missing when it was stamped changes the stamp by coming back.
+        sizes = [self._stamper.size(file) for part in parts for file in part.unopened]
+        if any(part.accident for part in parts) or any(size is not None for size in sizes):
             stamp = stamp._replace(version=RETRY)
         rows = [
             result_row(entry, part) | self._constants | {STAMP: stamp.text(number, len(parts))}
@@ -88,9 +91,9 @@ class Output:
         self._count(rows)
 
     def finish(self) -> None:
-        if self._revision.edits:
+        if self._revision.edits or self._file.needs_rewrite:
             self._file.rewrite(self._file.columns, self._revision.applied_to(self._file.read()))
-        self._file.finish()
+        self._file.sync()
 
     def _reuse(self, position: int) -> bool:
         """Keeps the input's rows if neither it nor its recording has changed, and says whether."""
@@ -108,7 +111,7 @@ class Output:
         self.scored += [position] * any("femininity" in row for row in old.rows.values())
         return True
 
-    def _sort_out(self, attempts: set[Attempt], sources: Sequence[str], stamper: Stamper) -> None:
+    def _sort_out(self, attempts: set[Attempt], sources: Sequence[str]) -> None:
         """Revises the rows that are of no input, if they came from what this run was given."""
         inputs = zip(self._inputs, self._stamps, strict=True)
         tables = {stamp.table for (first, *_), stamp in inputs if first.is_table_row or first.group}
@@ -121,7 +124,7 @@ class Output:
             if stamp.table in tables or any((p, stamp.table) in listed for p in stamp.places):
                 self._remove(attempt.rows)
             elif places.isdisjoint(stamp.places) and not folders.isdisjoint([file, *file.parents]):
-                now = stamper.stamp(Entry(path, os.path.join(os.getcwd(), path)))
+                now = self._stamper.stamp(Entry(path, os.path.join(os.getcwd(), path)))
                 if set(now.places).isdisjoint(stamp.places):  # Its path began in another folder.
                     continue
                 if "audio_seconds" not in attempt.first:
@@ -147,7 +150,7 @@ class Output:
         unneeded = {*columns.own_columns(self._options), OPTIONS, *STAMPS} - _FOR_RESUMING
         ours, options = self._constants["model_hash"], self._constants[OPTIONS]
         rows = {}
-        for number, row in enumerate(columns.upgraded_rows(self._file.read())):
+        for number, row in enumerate(self._stored_rows()):
             if not STAMP_TEXT.fullmatch(row[STAMP]):
                 raise refusal(self._name, f"row {number + 1} was not written by femcore batch")
             if (theirs := str(row["model_hash"])) != ours:
@@ -165,12 +168,15 @@ class Output:
         return rows
 
     def _prepare_columns(self) -> None:
-        """Adds the columns of this run and of this version of the format."""
-        types = columns.own_columns(self._options) | self._carried | columns.TRAILING
-        self._file.mend(types)
-        header = columns.upgraded_header(self._file.columns)
+        """Adds the columns of this run and version, and drops what a kill left half written."""
+        header = list(self._file.columns)
         at = header.index(OPTIONS) if header else 0
-        header[at:at] = [name for name in types if name not in {*header, STAMP}]
+        header[at:at] = [name for name in self._types if name not in {*header, STAMP}]
         header += [] if STAMP in header else [STAMP]
-        if header != self._file.columns:
-            self._file.rewrite(header, columns.upgraded_rows(self._file.read()))
+        if header != self._file.columns or self._file.needs_rewrite:
+            self._file.rewrite(header, self._stored_rows())
+
+    def _stored_rows(self) -> Iterator[Row]:
+        """A row of any version gets its stamp in this version's column."""
+        for row in self._file.read():
+            yield row | {STAMP: next(filter(None, map(row.get, STAMPS)), "")}

@@ -92,7 +92,7 @@ class Executors:
             cause = one_line(f"{type(error).__name__}: {error}")
             raise FemcoreError(f"the workers failed ({cause})") from error
         for number, answer in enumerate(answers if route is Route.CALLERS_EXECUTOR else ()):
-            if doubt := _doubt(chunk[number], answer):
+            if doubt := _doubt(answer):
                 self._tell_once(doubt)
                 return answers[:number], Route.POOL
         return answers, route
@@ -110,13 +110,12 @@ class Executors:
         return Part("timeout", cause, "worker_lost", accident=True)
 
 
-def _doubt(task: Task, answer: Answer) -> str:
+def _doubt(answer: Answer) -> str:
     """Why this machine might do better than the worker that gave the answer, if it might."""
     parts = [part for parts in answer for part in parts]
     if any(part.accident for part in parts):
         return "a worker failed unexpectedly; what it held is scored on this machine"
-    unopened = any(part.unopened for part in parts)
-    if unopened and os.path.isfile(task.file) and os.access(task.file, os.R_OK):
+    if any(os.path.isfile(f) and os.access(f, os.R_OK) for part in parts for f in part.unopened):
         return (
             "a worker cannot open recordings that this machine can, so they are scored here; "
             "give every worker the same paths"

@@ -58,12 +58,6 @@ def scored_part(score: Score, evidence: Evidence, seconds: float, options: Optio
     return Part("ok", "", "", seconds, score, round(evidence.turn_seconds, 3), vector)
 
 
-def _unreadable_part(error: FemcoreError) -> Part:
-    unopened = isinstance(error.__cause__, OSError)
-    reason = error.reason or ("out_of_reach" if unopened else "bad_audio")
-    return Part("unreadable", error.cause, reason, unopened=unopened)
-
-
 class _TaskScorer:
     def __init__(self, model: Model, options: Options, task: Task, heartbeat: Heartbeat) -> None:
         self._model, self._options, self._task, self._heartbeat = model, options, task, heartbeat
@@ -90,13 +84,17 @@ class _TaskScorer:
                 for windows in self._windows if self._options.measures else ():
                     windows.parts = [self._measure(source, windows, p) for p in windows.parts]
         except Exception as error:
-            cause = one_line(f"scoring failed unexpectedly ({type(error).__name__}: {error})")
-            failure = Part("unreadable", cause, "unexpected_error", accident=True)
-            if isinstance(error, AudioError | TableError):
-                failure = _unreadable_part(error)
             for windows in self._windows:
                 if not windows.finished:
-                    windows.record([failure])
+                    windows.record([self._failure(error)])
+
+    def _failure(self, error: Exception) -> Part:
+        if not isinstance(error, AudioError | TableError):
+            cause = one_line(f"scoring failed unexpectedly ({type(error).__name__}: {error})")
+            return Part("unreadable", cause, "unexpected_error", accident=True)
+        if isinstance(error.__cause__, OSError):
+            return Part("unreadable", error.cause, "out_of_reach", unopened=(self._task.file,))
+        return Part("unreadable", error.cause, error.reason or "bad_audio")
 
     def _open(self) -> AbstractContextManager[Any]:
         inside = self._task.inside
@@ -130,7 +128,7 @@ class _TaskScorer:
                     samples[index] += item.shape[-1]
                 elif item.error:
                     streams.pop(index, None)
-                    windows[index].record([_unreadable_part(item.error)])
+                    windows[index].record([self._failure(item.error)])
                 else:
                     if self._options.turns and self._task.turns is None:
                         item = item._replace(warnings=[*item.warnings, _NO_TURNS])
@@ -176,21 +174,12 @@ class _TaskScorer:
 
         if part.seconds is None:
             return part
-        segment = windows.segment
-        start, end = part.window or (segment.start, segment.end)
-        self._heartbeat((start or 0) + part.seconds)  # Praat does not report its progress.
+        asked = part.within(windows.segment)
+        self._heartbeat((asked["start"] or 0) + part.seconds)  # Praat does not report its progress.
         try:
-            cells = measure(
-                source,
-                sample_rate=self._rate,
-                start=start,
-                end=end,
-                channel=segment.channel,
-                audio_track=segment.audio_track,
-                voices=self._options.voices,
-                voice=part.voice or segment.voice,
-                turns=self._task.turns,
-            ).to_row()
+            voices, turns = self._options.voices, self._task.turns
+            found = measure(source, sample_rate=self._rate, voices=voices, turns=turns, **asked)
+            cells = found.to_row()
         except Exception as error:  # The score is kept whatever Praat does.
             cause = error.cause if isinstance(error, FemcoreError) else one_line(repr(error))
             cells = {"measure_cautions": f"not measured: {cause}"}

@@ -1,7 +1,7 @@
 """What workers are asked, and what they answer."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from femcore._util.arrays import Floats
 from femcore._util.segment import Segment
@@ -44,8 +44,13 @@ class Part(NamedTuple):
     """The start, end and voice of each turn to be saved. Only a segment's first part has them."""
     accident: bool = False
     """Whether another attempt could end differently."""
-    unopened: bool = False
-    """Whether the worker's operating system failed to deliver the file."""
+    unopened: tuple[str, ...] = ()
+    """The files that a worker's operating system failed to deliver."""
+
+    def within(self, segment: Segment) -> dict[str, Any]:
+        """The bounds and the voice of this part of the segment."""
+        start, end = self.window or (segment.start, segment.end)
+        return segment.bounds | {"start": start, "end": end, "voice": self.voice or segment.voice}
 
 
 Answer = list[list[Part]]
