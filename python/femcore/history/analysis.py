@@ -8,8 +8,8 @@ from itertools import product
 import numpy as np
 
 from femcore._core import sustained
-from femcore._util.arrays import Doubles
-from femcore.audio import read_audio
+from femcore._util.arrays import Doubles, Floats
+from femcore.audio import SAMPLE_RATE, read_audio
 from femcore.errors import NoSpeechError
 from femcore.features import FRAME_RATE, track_pitch
 from femcore.history.records import Analysis, Kind, Pitch
@@ -30,10 +30,11 @@ _LEAST_SPOKEN_SECONDS, _LEAST_HELD_FRAMES = 1, FRAME_RATE // 2
 def analyse(audio: bytes, kind: Kind, voice: str | None, model: Model) -> Analysis:
     """Where a voice must be chosen, this gives each voice's turns and no score."""
     if kind != "speech":
-        if voice != ALL_VOICES and _is_only_speech(audio, model):
+        samples = read_audio(audio)
+        if voice != ALL_VOICES and _is_only_speech(samples, model):
             raise NoSpeechError(_SPOKEN, reason="spoken")
-        pitch = _pitch(track_pitch(io.BytesIO(audio))[1], kind)
-        sound = measure_try(io.BytesIO(audio), model=model)
+        pitch = _pitch(track_pitch(samples, SAMPLE_RATE)[1], kind)
+        sound = measure_try(samples, sample_rate=SAMPLE_RATE, model=model)
         if not sound.sounds_human and voice != ALL_VOICES:
             raise not_recognised()
         return Analysis(pitch=pitch, cues=sound.cues if kind == "vowel" else None)
@@ -68,14 +69,15 @@ def renamed_voice(audio: bytes, voice: str, before: str, model: Model) -> str:
     return max(score(io.BytesIO(audio), model=model).voices, key=shared_seconds).name
 
 
-def _is_only_speech(audio: bytes, model: Model) -> bool:
+def _is_only_speech(samples: Floats, model: Model) -> bool:
     """Whether it is running speech, with no held sound beside it as an assessment has."""
     try:
-        seconds = score(io.BytesIO(audio), model=model, voice=ALL_VOICES).speech_seconds
+        found = score(samples, sample_rate=SAMPLE_RATE, model=model, voice=ALL_VOICES)
     except NoSpeechError:
         return False
-    frames = model.front_end.stream().push(read_audio(io.BytesIO(audio)), last=True)
-    return seconds >= _LEAST_SPOKEN_SECONDS and not sustained(frames, _LEAST_HELD_FRAMES).any()
+    frames = model.front_end.stream().push(samples, last=True)
+    is_held = sustained(frames, _LEAST_HELD_FRAMES).any()
+    return found.speech_seconds >= _LEAST_SPOKEN_SECONDS and not is_held
 
 
 def _pitch(f0: Doubles, kind: Kind) -> Pitch:
