@@ -1,6 +1,5 @@
 """Works out the figures that the library keeps for a take, from its audio."""
 
-import io
 import json
 from dataclasses import replace
 from itertools import product
@@ -39,7 +38,7 @@ def analyse(audio: bytes, kind: Kind, voice: str | None, model: Model) -> Analys
             raise not_recognised()
         return Analysis(pitch=pitch, cues=sound.cues if kind == "vowel" else None)
     try:
-        found = score(io.BytesIO(audio), model=model, voice=voice)
+        found = score(audio, model=model, voice=voice)
     except NoSpeechError as error:
         raise NoSpeechError(REFUSALS.get(error.reason, error.cause), reason=error.reason) from None
     if found.needs_choice:
@@ -66,7 +65,7 @@ def renamed_voice(audio: bytes, voice: str, before: str, model: Model) -> str:
         pairs = product(chosen["turns"], other.turns)
         return sum(max(min(b, d) - max(a, c), 0) for (a, b), (c, d) in pairs)
 
-    return max(score(io.BytesIO(audio), model=model).voices, key=shared_seconds).name
+    return max(score(audio, model=model).voices, key=shared_seconds).name
 
 
 def _is_only_speech(samples: Floats, model: Model) -> bool:

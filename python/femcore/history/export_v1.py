@@ -70,7 +70,7 @@ def _take(row: TableRow, files: Files) -> Row:
         raise row.error("path", "is missing: copy it again, or remove its row if it is lost")
     audio = files[named[0]]()
     try:
-        reader = ChannelReader(io.BytesIO(audio), [None], own_rate=True)
+        reader = ChannelReader(audio, [None], own_rate=True)
         seconds = max(blocks[0].stop for blocks in reader) / reader.rate
         is_whole = audio.startswith(b"fLaC") and not reader.damage.warnings(0, np.inf, seconds)
     except FemcoreError:
@@ -102,14 +102,14 @@ def _voice_today(audio: bytes, row: TableRow) -> str | None:
     if voice in ("", ALL_VOICES) or not (hertz := row.optional_number("f0_median_hz", largest=999)):
         return voice or None
     try:
-        voices = score(io.BytesIO(audio)).voices
+        voices = score(audio).voices
     except NoSpeechError:
         return None
     return min(voices, key=lambda found: abs(semitones(found.f0_median_hz, hertz))).name
 
 
 def _vowel_or_glide(audio: bytes) -> Kind:
-    _, f0 = track_pitch(io.BytesIO(audio))
+    _, f0 = track_pitch(audio)
     voiced = f0[f0 > 0]
     low, high = np.percentile(voiced, [5, 95]) if len(voiced) else (1, 1)
     return "glide" if semitones(high, low) >= _LEAST_GLIDE_SEMITONES else "vowel"

@@ -1,6 +1,5 @@
 """The takes of a listening test, and the table that says which code is which."""
 
-import io
 import re
 import secrets
 from collections.abc import Mapping
@@ -39,9 +38,6 @@ class Stimulus:
     audio: bytes | None = field(default=None, repr=False)
     """The contents of the recording's file, if it is not on disk."""
     code: str = ""
-
-    def open(self) -> str | io.BytesIO:
-        return self.segment.path if self.audio is None else io.BytesIO(self.audio)
 
     def to_row(self) -> dict[str, object]:
         place = {name: value for name, value in asdict(self.segment).items() if value is not None}

@@ -116,10 +116,11 @@ def _encode(stimulus: Stimulus) -> tuple[bytes, float]:
 def _read(stimulus: Stimulus) -> Floats:
     """Return the take's samples at 16 kHz. If it names a voice, keep only that voice's turns."""
     part = stimulus.segment
-    whole = read_recording(stimulus.open(), **part.bounds, longest=MOST_SECONDS)
+    source = part.path if stimulus.audio is None else stimulus.audio
+    whole = read_recording(source, **part.bounds, longest=MOST_SECONDS)
     samples = read_audio(whole.samples, sample_rate=whole.rate)
     try:
-        score = read_take(stimulus.open(), part, load_model()).score
+        score = read_take(source, part, load_model()).score
     except NoSpeechError:
         if part.voice not in (None, ALL_VOICES):
             raise

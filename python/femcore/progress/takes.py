@@ -1,7 +1,6 @@
 """A recording in a series, and what has been found in it."""
 
 import datetime
-import io
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -73,8 +72,8 @@ class Recording:
         offset = self.when.utcoffset() or datetime.timedelta()
         return self.when.date(), self.when.replace(tzinfo=None) - offset
 
-    def open(self) -> str | io.BytesIO:
-        return io.BytesIO(self.read_audio()) if self.read_audio else self.segment.path
+    def open(self) -> str | bytes:
+        return self.read_audio() if self.read_audio else self.segment.path
 
 
 @dataclass(eq=False)

@@ -101,13 +101,13 @@ def add_take(
 ) -> Response:
     # A header's duration cannot be trusted, so the sound is decoded to just past the limit.
     most_seconds = MOST_MINUTES * 60
-    blocks = AudioStream(io.BytesIO(body), end=most_seconds + 1)
+    blocks = AudioStream(body, end=most_seconds + 1)
     if sum(map(len, blocks)) > most_seconds * SAMPLE_RATE:
         raise HTTPException(413, f"it is longer than {MOST_MINUTES} minutes")
     # Copying a file renews its date, but not the one that a phone wrote inside it.
     when = min(when, (recorded_at(io.BytesIO(body)) or when).astimezone(when.tzinfo))
     take = site.library.add(
-        io.BytesIO(body),
+        body,
         id=id,
         person=person,
         task=task,

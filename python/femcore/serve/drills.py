@@ -1,6 +1,5 @@
 """The calls of a drill, which set each try beside its item's starting point and the targets."""
 
-import io
 from dataclasses import replace
 from typing import Annotated
 
@@ -45,13 +44,13 @@ def add_try(
     `trusted` accepts a sound that is not recognised as a voice.
     """
     library, saying = site.library, Saying(id, person.id, item, device, when.isoformat())
-    sound = read_recording(io.BytesIO(body), longest=_MOST_SECONDS)
+    sound = read_recording(body, longest=_MOST_SECONDS)
     latest = start = measure_try(sound.samples, sample_rate=sound.rate, model=library.model)
     if not (latest.sounds_human or trusted):
         raise not_recognised()
     stored = library.drills.starting_point(person.id, item, device)
     if stored and stored["id"] != id and not restart:
-        start = measure_try(io.BytesIO(stored["audio"]), model=library.model)
+        start = measure_try(stored["audio"], model=library.model)
     before, now = _values(start, start), _values(latest, start)
     everyday = everyday_voice(library, person)
     aims = _targets_for_item(view_of(library, person), before, everyday)

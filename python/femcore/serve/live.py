@@ -1,6 +1,5 @@
 """Reads the current pitch, resonance and weight while a recording is in progress."""
 
-import io
 from typing import Annotated
 
 import numpy as np
@@ -23,7 +22,7 @@ def live(
     With `resonance`, both of the slow cues are read: resonance and weight.
     """
     # The stream gets both sides, since a mix of each short piece would keep changing.
-    reader = ChannelReader(io.BytesIO(body), [0, 1], own_rate=True)
+    reader = ChannelReader(body, [0, 1], own_rate=True)
     sides = np.stack([as_floats(side.samples) for side in next(iter(reader))], axis=1)
     stream = site.live_stream(opening, reader.rate)
     stream.push(sides)

@@ -1,6 +1,5 @@
 """The state of one run of the server: its library, its secret and its caches."""
 
-import io
 import secrets
 import uuid
 from collections.abc import Callable
@@ -78,5 +77,5 @@ class Site:
         return Stream(sample_rate, self.library.model)
 
     def _read_timeline(self, take_id: str, voice: str | None, model: Model) -> Timeline:
-        audio = io.BytesIO(self.library.store.audio(take_id))
+        audio = self.library.store.audio(take_id)
         return read_timeline(audio, Segment(voice=voice), model, most_windows=MOST_WINDOWS)

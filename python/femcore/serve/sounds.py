@@ -1,6 +1,5 @@
 """Shows which sounds moved since the baseline, and plays them."""
 
-import io
 import math
 from dataclasses import replace
 from typing import Annotated
@@ -50,7 +49,7 @@ def sounds(site: Site, take: str) -> Response:
 def vowel_audio(site: Site, take: str, start: Seconds, end: Seconds) -> Response:
     if not 0 < end - start < 60:
         raise LibraryError("a vowel must end after its start, and within a minute")
-    audio = io.BytesIO(site.library.audio(site.library.take(take)))
+    audio = site.library.audio(site.library.take(take))
     samples = read_audio(audio, start=max(start - _FADE_SECONDS, 0), end=end + _FADE_SECONDS)
     rising = np.minimum(np.arange(len(samples), dtype=np.float32) / SAMPLE_RATE / _FADE_SECONDS, 1)
     faded = np.pad(samples * rising * rising[::-1], (0, round(_PAUSE_SECONDS * SAMPLE_RATE)))

@@ -1,6 +1,5 @@
 """How far a voice lies from the user's targets, and a preview of how it would sound there."""
 
-import io
 from collections.abc import Callable
 from typing import Annotated
 
@@ -50,7 +49,7 @@ def preview(site: Site, take: str, share: Annotated[float, Field(gt=0, le=1)]) -
     semitones = share * PITCH.distance(aimed_hz, hz)
     raised = share * 100 * (aimed_percent - percent) / (100 + percent)
     start, end = _span_of_voice(found.score, found.seconds)
-    samples = read_audio(io.BytesIO(site.library.audio(found)), start=start, end=end)
+    samples = read_audio(site.library.audio(found), start=start, end=end)
     moved = shift(
         samples,
         float(np.clip(semitones, -MOST_SEMITONES, MOST_SEMITONES)),
