@@ -52,13 +52,13 @@ def score_change(change: Change) -> str:
     return f"{moved}, {size} take-to-take variation ({SCORE.size_text(change.variation)})."
 
 
-def listeners(session: Session, heard: Heard) -> str:
-    """Says whether listeners heard a change from the baseline, or else what they heard."""
+def listeners(session: Session, heard: Heard, caution: str = "") -> str:
+    """Says whether listeners heard a change, with any `caution` on it, or else what they heard."""
     change = heard.change(session.baseline.rated if session.baseline else [], session.rated)
     if change is None:
         return rating(heard.mean(session.rated))
     shown = change._replace(value=listeners_figure(session, heard).change or 0)
-    figures = f"({_with_margin(shown)}, from {_listeners(change)}). {heard.caution}".strip()
+    figures = f"({_with_margin(shown)}, from {_listeners(change)}). {caution}".strip()
     if change.excludes_zero is None:
         return f"Too few listeners rated both to tell whether they heard a change {figures}"
     if change.excludes_zero:

@@ -19,6 +19,8 @@ class CueChange:
     """The earlier `f0_median_hz`, `resonance_percent`, `weight_db` or `intonation_semitones`."""
     after: float
     """The same figure for the takes after."""
+    movement: str
+    """The change in words, such as "Pitch rose 2.0 semitones", with which a verdict begins."""
     summary: str
     """The verdict, as a sentence."""
     matched_percent: float | None
@@ -106,7 +108,7 @@ class Change:
         sentences: list[str] = []
         for cue in cues.values():
             if cue.exceeds_variation:  # Only the first says what it is measured against.
-                sentences += [f"{cue.summary.partition(', ')[0]}." if sentences else cue.summary]
+                sentences += [f"{cue.movement}." if sentences else cue.summary]
         if steady := [scale.name for scale, cue in cues.items() if cue.exceeds_variation is False]:
             sentences += [f"{listed(steady).capitalize()} changed too little to tell."]
         sentences += [cue.summary for cue in cues.values() if cue.exceeds_variation is None]

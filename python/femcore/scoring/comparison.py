@@ -177,18 +177,19 @@ def cue_change(
     variation = match.variation if match else unmatched and math.hypot(unmatched, allowance)
     exceeds = None if variation is None else abs(amount) > variation
     whose = "your takes" if len(sides[0]) >= LEAST_FOR_OWN_VARIATION else "takes"
-    summary = scale.movement(before, after)
+    movement, verdict = scale.movement(before, after), ""
     if match and unmatched and exceeds != (abs(amount) > unmatched):
-        summary += f" ({scale.text(match.percent)} by matching the takes)"
+        movement += f" ({scale.text(match.percent)} by matching the takes)"
     if exceeds is not None and scale.shown_change(before, after):
-        summary += f", more than {whose} usually differ" if exceeds else ", too little to tell"
+        verdict = f", more than {whose} usually differ" if exceeds else ", too little to tell"
     return CueChange(
         amount=amount,
         variation=variation,
         exceeds_variation=exceeds,
         before=before,
         after=after,
-        summary=f"{summary}.",
+        movement=movement,
+        summary=f"{movement}{verdict}.",
         matched_percent=match.percent if match else None,
     )
 

@@ -52,9 +52,7 @@ class Comparison:
     @property
     def verdict(self) -> str:
         """It lacks the caution about listeners, which the page sets in other type."""
-        if not self.heard:
-            return ""
-        return wording.listeners(self.session, self.heard).removesuffix(self.heard.caution).strip()
+        return wording.listeners(self.session, self.heard) if self.heard else ""
 
     @property
     def regrouped(self) -> "Comparison | None":
