@@ -193,9 +193,11 @@ def join_answers(
     stimuli: Sequence[Stimulus],
     responses: list[Response],
     notices: list[str],
-    settled: dict[int, Doubt] | None = None,
+    doubts: dict[int, Doubt] | None = None,
+    *,
+    whole: bool = True,
 ) -> Answers:
-    """Where the takes are only a part of their test, `settled` has the doubts of the whole."""
+    """A library gives the `doubts` that it has noted, and may no longer hold the `whole` test."""
     taken: set[str] = set()
     found, trials = [], Counter[tuple[int, int]]()
     for listener, response in enumerate(responses):
@@ -208,8 +210,8 @@ def join_answers(
     take_of, listener_of, trial_of, ratings = map(np.array, zip(*found, strict=True))
     rated, take_of = np.unique(take_of, return_inverse=True)
     judgements = Judgements(take_of, listener_of, trial_of, ratings)
-    doubts = find_doubts(judgements) if settled is None else settled
-    notices += _doubts(responses, doubts, len(rated) * max(trials.values()), whole=settled is None)
+    doubts = find_doubts(judgements) if doubts is None else doubts
+    notices += _doubts(responses, doubts, len(rated) * max(trials.values()), whole=whole)
     if unrated := [take.segment.path for at, take in enumerate(stimuli) if at not in rated]:
         notices.append(f"Nobody rated these takes, so they are left out: {', '.join(unrated)}")
     return Answers([stimuli[at] for at in rated], responses, judgements, doubts, notices)

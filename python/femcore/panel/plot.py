@@ -35,7 +35,7 @@ def plot_answers(
 
 def _draw(answers: Answers, scores: dict[int, float]) -> Figure:
     """Speakers with several takes get a marker of their own."""
-    heard = Heard.of(answers.judgements)
+    heard = Heard.of(answers.judgements, answers.doubts)
     means = {take: mean for take in scores if (mean := heard.mean([take]))}
     speakers = Counter(answers.takes[take].speaker for take in means)
     named = [name for name, count in speakers.most_common(len(_MARKERS)) if count > 1]
