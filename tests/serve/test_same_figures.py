@@ -7,6 +7,7 @@ import re
 import numpy as np
 import pytest
 
+import femcore
 from femcore.history import Settings
 from femcore.report import View, collect, render_report
 from femcore.report.recordings import read_recordings
@@ -57,6 +58,16 @@ def add(served, high_samples):
         return served.library.add(samples, sample_rate=round(16_000 * speed), when=when)
 
     return add_take
+
+
+def test_the_sounds_that_moved_are_those_of_a_comparison(served, add):
+    takes = [add(1, 9, 0.85), add(1, 10, 0.87), add(8, 9, 1)]
+    *before, after = map(served.library.audio, takes)
+    change = femcore.compare(before, after)
+    shown = served.ask("/api/sounds", take=takes[-1].id)[1].decode()
+    moved = re.findall(r'class="moved[^>]*>\+(\d+)%', shown)
+    assert moved and moved == [f"{sound.percent:.0f}" for sound in change.sounds]
+    assert served.ask("/api/sounds", take=takes[0].id)[0] == 422
 
 
 @pytest.mark.parametrize("marked", [[], [0], [1, 2], [-1]], ids=str)

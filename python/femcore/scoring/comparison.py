@@ -10,8 +10,8 @@ from femcore.audio import Segment, Source
 from femcore.audio.items import is_item
 from femcore.audio.sources import source_name
 from femcore.errors import ModelError
-from femcore.models.model import ModelSource, load_model
-from femcore.scoring.changes import Change, CueChange
+from femcore.models.model import Model, ModelSource, load_model
+from femcore.scoring.changes import Change, CueChange, SoundChange
 from femcore.scoring.differences import LEAST_FOR_OWN_VARIATION, Reading, chance_variation
 from femcore.scoring.equipment import spoils_weight
 from femcore.scoring.matching import match_takes
@@ -30,7 +30,7 @@ from femcore.scoring.scales import (
 from femcore.scoring.scores import Score, Turns, read_take, require_choice
 from femcore.scoring.sounds import compare_sounds
 from femcore.scoring.timelines import Timeline, Tracer
-from femcore.scoring.vowel_tokens import VowelFinder, VowelToken
+from femcore.scoring.vowel_tokens import VowelFinder
 
 Comparable = Source | Segment | Timeline | AnyScore
 
@@ -63,7 +63,6 @@ def compare(
         NoSpeechError: Besides the causes in `score`, a take's score `needs_choice`.
     """
     loaded = load_model(model)
-    vowels: dict[Timeline, list[VowelToken]] = {}
 
     def read(take: Comparable, side: int) -> Timeline | AnyScore:
         if isinstance(take, Score | Timeline):
@@ -73,15 +72,7 @@ def compare(
         source, part = (take.path, take) if isinstance(take, Segment) else (take, Segment())
         part = replace(part, voice=part.voice or _option_for(side, voice))
         options = {"sample_rate": sample_rate, "voices": voices, "turns": _option_for(side, turns)}
-        tracer, finder = (
-            Tracer(loaded, part.start, most_windows=1),
-            VowelFinder(loaded, part.span[0]),
-        )
-        scored = read_take(source, part, loaded, tracer.inspect, finder.inspect, **options)
-        require_choice(scored.score, source_name(source))
-        timeline = tracer.conclude(scored)
-        vowels[timeline] = finder.tokens(scored.evidence)
-        return timeline
+        return read_with_vowels(source, part, loaded, **options)
 
     def read_side(takes: Comparable | Sequence[Comparable], side: int) -> list[Timeline | AnyScore]:
         several = isinstance(takes, Sequence) and not (isinstance(takes, str) or is_item(takes))
@@ -95,13 +86,15 @@ def compare(
     timelines = [[take for take in side if isinstance(take, Timeline)] for side in sides]
     can_match = sum(map(len, timelines)) == sum(map(len, sides))
     scores = [[*map(_score, side)] for side in sides]
-    change = compare_scores(scores, timelines if can_match else [])
-    whole = change.resonance.matched_percent if change.resonance else None
-    if whole is None or any(take not in vowels for side in timelines for take in side):
-        return change
-    old, new = ([vowels[take] for take in side] for side in timelines)
-    centres = timelines[0][0].envelopes.centres
-    return replace(change, sounds=compare_sounds(old, new, centres, math.log1p(whole / 100)))
+    return compare_scores(scores, timelines if can_match else [])
+
+
+def read_with_vowels(source: Source, part: Segment, model: Model, **options: Any) -> Timeline:
+    """Reads all that a comparison can use of a take. The `options` are those of `read_take`."""
+    tracer, finder = Tracer(model, part.start, most_windows=1), VowelFinder(model, part.span[0])
+    scored = read_take(source, part, model, tracer.inspect, finder.inspect, **options)
+    require_choice(scored.score, source_name(source))
+    return replace(tracer.conclude(scored), vowels=finder.tokens(scored.evidence))
 
 
 def take_identity(score: AnyScore) -> tuple[float, float]:
@@ -116,8 +109,9 @@ def compare_scores(
 ) -> Change:
     """The change from the first side's distinct scores to the second's.
 
-    If `timelines` has some for both sides, they are used to match the resonances and to look for
-    different equipment. `same_device` is None unless the device of every take is known.
+    If `timelines` has some for both sides, they are used to match the resonances, to look for
+    different equipment and, if all have their `vowels`, to find which sounds moved. `same_device`
+    is None unless the device of every take is known.
     """
     hashes = list(dict.fromkeys(score.model_hash for side in sides for score in side))
     if len(hashes) > 1:
@@ -136,6 +130,7 @@ def compare_scores(
     matched = timelines if timelines and all(timelines) else []
     pitch, overall = (cue_change(scale, readings(scale)) for scale in (PITCH, SCORE))
     resonances, weights, spreads = map(readings, (RESONANCE, WEIGHT, INTONATION))
+    resonance = cue_change(RESONANCE, resonances, matched) if all(resonances) else None
     warnings = (
         f"{name}: {warning}"
         for name, side in zip(_SIDES, sides, strict=True)
@@ -144,7 +139,7 @@ def compare_scores(
     )
     return Change(
         pitch=pitch,
-        resonance=cue_change(RESONANCE, resonances, matched) if all(resonances) else None,
+        resonance=resonance,
         weight=_weight_change(weights, pitch, matched, same_device) if all(weights) else None,
         intonation=cue_change(INTONATION, spreads) if all(spreads) else None,
         before=overall.before,
@@ -157,6 +152,7 @@ def compare_scores(
         f0_semitones=pitch.amount,
         equipment=_equipment_signs(*matched) if matched else None,
         warnings=list(dict.fromkeys(warnings)),
+        sounds=_sound_changes(matched, resonance.matched_percent) if resonance else None,
     )
 
 
@@ -215,6 +211,16 @@ def _weight_change(
         return change
     summary = "Weight has no verdict, since the equipment may differ."
     return replace(change, variation=None, exceeds_variation=None, summary=summary)
+
+
+def _sound_changes(
+    matched: Sequence[Sequence[Timeline]], whole_percent: float | None
+) -> list[SoundChange] | None:
+    if whole_percent is None or any(take.vowels is None for side in matched for take in side):
+        return None
+    before, after = ([take.vowels or [] for take in side] for side in matched)
+    centres = matched[0][0].envelopes.centres
+    return compare_sounds(before, after, centres, math.log1p(whole_percent / 100))
 
 
 def _option_for(side: int, option: Any) -> Any:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from femcore.scoring.evidence import Evidence, Passage
 from femcore.scoring.figures import Figures, figures_of
 from femcore.scoring.pooling import Pools
 from femcore.scoring.scores import Score, ScoredTake, Turns, read_take
+
+if TYPE_CHECKING:
+    from femcore.scoring.vowel_tokens import VowelToken
 
 WINDOW_SECONDS = 3.0
 
@@ -52,6 +55,8 @@ class Timeline:
     """This, `equipment` and `envelopes` belong to the same voice as `score`."""
     voices: list["Timeline"] = field(default_factory=list, repr=False)
     """If there are several voices, each has its timeline here, in the order of `score.voices`."""
+    vowels: "list[VowelToken] | None" = field(default=None, repr=False)
+    """Only a comparison looks for these, in the recordings that it reads."""
 
     def to_rows(self) -> list[dict[str, Any]]:
         """Return the windows as plain values that JSON or a data frame can hold."""

@@ -1,7 +1,5 @@
 """Shows which sounds moved since the baseline, and plays them."""
 
-import math
-from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -11,10 +9,7 @@ from starlette.responses import Response
 from femcore.audio import SAMPLE_RATE, read_audio
 from femcore.history import LibraryError
 from femcore.history.flac import to_flac
-from femcore.progress.takes import SeriesTake
-from femcore.scoring.scores import read_take
-from femcore.scoring.sounds import compare_sounds
-from femcore.scoring.vowel_tokens import VowelFinder, VowelToken
+from femcore.scoring.comparison import read_with_vowels
 from femcore.serve.series import beside_baseline, open_recordings
 from femcore.serve.site import Site
 from femcore.serve.views import render
@@ -31,18 +26,11 @@ def sounds(site: Site, take: str) -> Response:
     sides = session.baseline.takes_to_match if session.baseline else [], session.takes
     open_recordings(site, sides[0] + sides[1])
     before, after = ([own for own in side if own.timeline] for side in sides)
-    change, timeline = session.change, session.takes[0].timeline
-    if not (timeline and change and change.resonance) or change.resonance.matched_percent is None:
+    for own in before + after:
+        own.timeline = read_with_vowels(own.recording.open(), own.recording.segment, model)
+    if not session.change or session.change.sounds is None:
         raise LibraryError("the recordings of this take and of its baseline are needed")
-
-    def vowels(own: SeriesTake) -> list[VowelToken]:
-        finder = VowelFinder(model, 0)
-        scored = read_take(own.recording.open(), own.recording.segment, model, finder.inspect)
-        return finder.tokens(scored.evidence)
-
-    whole, centres = math.log1p(change.resonance.matched_percent / 100), timeline.envelopes.centres
-    moved = compare_sounds([*map(vowels, before)], [*map(vowels, after)], centres, whole)
-    values = {"change": replace(change, sounds=moved), "before": before, "after": after}
+    values = {"change": session.change, "before": before, "after": after}
     return render("sounds.html", site, found.owner, **values)
 
 
