@@ -54,14 +54,10 @@ def measure(
 
 
 def measure_together(
-    takes: Sequence[tuple[Source, Segment]],
-    *,
-    voices: int | None = None,
-    ceiling: float | None = None,
+    takes: Sequence[tuple[Source, Segment]], *, voices: int | None = None
 ) -> list[Measures | FemcoreError]:
     """Measure takes of one voice under one formant ceiling, so that a change of setting cannot
     look like a change of voice. A take that cannot be measured gives its error in place."""
-    check_ceiling(ceiling)
     require_extra("clinic", "measuring a voice")
     from femcore.measures.ceiling import shared
 
@@ -74,9 +70,9 @@ def measure_together(
     own = {
         take: hertz
         for take in opened
-        if not isinstance(take, FemcoreError) and (hertz := ceiling or take.own_ceiling())
+        if not isinstance(take, FemcoreError) and (hertz := take.own_ceiling())
     }
-    used = dict(zip(own, shared(list(own.values())), strict=True)) if own and not ceiling else own
+    used = dict(zip(own, shared(list(own.values())), strict=True)) if own else {}
     for take, hertz in used.items():
         if len(used) > 1 and list(used.values()).count(hertz) == 1:
             take.warnings.append(_OWN_CEILING)
