@@ -45,12 +45,11 @@ class Figure:
 def figures(session: Session, scales: list[Scale], heard: Heard | None) -> list[Figure]:
     rows = []
     for scale in scales:
-        before = session.baseline.mean(scale) if session.baseline else None
+        before, after = session.before.mean(scale), session.mean(scale)
         change = session.changes.get(scale)
         label = "Median pitch" if scale is PITCH else scale.name
         variation = change.variation if change else None
         matching = change.matching if isinstance(change, CueChange) else ""
-        after = session.mean(scale)
         rows.append(Figure(OVERALL, label, scale, before, after, variation, matching=matching))
     if heard and SCORE in scales:
         rows.append(listeners_figure(session, heard))
@@ -59,7 +58,7 @@ def figures(session: Session, scales: list[Scale], heard: Heard | None) -> list[
 
 
 def listeners_figure(session: Session, heard: Heard) -> Figure:
-    sides = [session.baseline.rated if session.baseline else [], session.rated]
+    sides = session.before.rated, session.rated
     (before, after), change = heard.ends(*sides), heard.change(*sides)
     margin = change.margin if change else None
     return Figure(OVERALL, "Listeners' rating", SCORE, before, after, margin)
@@ -69,7 +68,7 @@ def praat_figures(session: Session) -> list[Figure]:
     """The means of Praat's measures, or nothing if the session was not measured."""
     if not any(take.measures for take in session.takes + session.sustained):
         return []
-    sides = [session.baseline or Session([]), session]
+    sides = session.before, session
     first, second = (_praat_mean(side, "vowel_f1_hz")[0] for side in sides)
     other_vowel = first and second and max(first / second, second / first) > _OTHER_VOWEL
     rows = []
@@ -105,7 +104,7 @@ def _praat_mean(session: Session, column: str) -> tuple[float | None, str]:
 
 def _pitch_range(session: Session) -> Iterator[Figure]:
     """The range of pitch from femcore's own tracker, which stands in for Praat's measures."""
-    sides = [session.baseline.scores if session.baseline else [], session.scores]
+    sides = session.before.scores, session.scores
     for field in ("f0_low_hz", "f0_high_hz", "f0_sd_semitones"):
         values = ([vars(score)[field] for score in side if field in vars(score)] for side in sides)
         before, after = (fmean(side) if side else None for side in values)

@@ -32,6 +32,11 @@ class Session:
     """Held vowels and glides of the same day, which add their measures and nothing else."""
 
     @property
+    def before(self) -> "Session":
+        """The baseline, or else a session without takes."""
+        return self.baseline or Session([])
+
+    @property
     def dates(self) -> list[datetime.date]:
         return sorted({take.recording.date for take in self.takes if take.recording.date})
 
@@ -52,7 +57,8 @@ class Session:
     @property
     def takes_to_match(self) -> list[SeriesTake]:
         """An even selection of the takes, whose timelines sharpen the verdict on resonance."""
-        return self.distinct_takes[:: math.ceil(len(self.distinct_takes) / _MOST_MATCHED_TAKES)]
+        step = math.ceil(len(self.distinct_takes) / _MOST_MATCHED_TAKES)
+        return self.distinct_takes[:: max(step, 1)]
 
     @property
     def is_uneven(self) -> bool:
@@ -71,9 +77,9 @@ class Session:
     @cached_property
     def change(self) -> Change | None:
         """The change from the baseline, if both sessions have scores."""
-        if not (self.baseline and self.baseline.scores and self.scores):
+        if not (self.before.scores and self.scores):
             return None
-        sides = self.baseline, self
+        sides = self.before, self
         timelines = [
             [take.timeline for take in side.takes_to_match if take.timeline] for side in sides
         ]
@@ -87,7 +93,7 @@ class Session:
         """The change on each scale. A task of vowels or glides has only that of pitch."""
         if self.change:
             return self.change.by_scale
-        pitches = [self.baseline.readings(PITCH) if self.baseline else [], self.readings(PITCH)]
+        pitches = [self.before.readings(PITCH), self.readings(PITCH)]
         return {PITCH: cue_change(PITCH, pitches)} if all(pitches) else {}
 
 

@@ -54,7 +54,7 @@ def score_change(change: Change) -> str:
 
 def listeners(session: Session, heard: Heard, caution: str = "") -> str:
     """Says whether listeners heard a change, with any `caution` on it, or else what they heard."""
-    change = heard.change(session.baseline.rated if session.baseline else [], session.rated)
+    change = heard.change(session.before.rated, session.rated)
     if change is None:
         return rating(heard.mean(session.rated))
     shown = change._replace(value=listeners_figure(session, heard).change or 0)

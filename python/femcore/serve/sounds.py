@@ -23,7 +23,7 @@ _FADE_SECONDS, _PAUSE_SECONDS = 0.08, 0.25
 def sounds(site: Site, take: str) -> Response:
     found = site.library.take(take)
     session, model = beside_baseline(site.library, found), site.library.models.of(found.person_id)
-    sides = session.baseline.takes_to_match if session.baseline else [], session.takes
+    sides = session.before.takes_to_match, session.takes
     open_recordings(site, sides[0] + sides[1])
     before, after = ([own for own in side if own.timeline] for side in sides)
     for own in before + after:

@@ -40,7 +40,7 @@ def result(site: Site, person: Person, task: str, take: str = "") -> Response:
     if not found:
         return render("welcome.html", site, person, task=site.library.tasks.named(task, person))
     session = beside_baseline(site.library, found[0])
-    earlier = session.baseline.takes_to_match if session.baseline else []
+    earlier = session.before.takes_to_match
     open_recordings(site, session.takes + earlier)
     values: dict[str, object] = {"take": found[0], "session": session}
     values["course"] = course_of(found[0], *session.takes)
@@ -98,15 +98,14 @@ async def measures(site: Site, take: str) -> Response:
 
     def open_pair() -> Session:
         session = beside_baseline(site.library, site.library.take(take))
-        first = [old for old in session.baseline.takes if old.id][:1] if session.baseline else []
+        first = [old for old in session.before.takes if old.id][:1]
         open_recordings(site, first + session.takes)
         if not session.takes[0].recording.read_audio:
             raise LibraryError("the take's recording is not in the library")
-        return Session(session.takes, baseline=Session(first) if first else None)
+        return Session(session.takes, baseline=Session(first))
 
     session = await anyio.to_thread.run_sync(open_pair)
-    pair = (session.baseline.takes if session.baseline else []) + session.takes
-    pair = [side for side in pair if side.recording.read_audio]
+    pair = [side for side in session.before.takes + session.takes if side.recording.read_audio]
     sources = [(side.recording.open(), side.recording.segment) for side in pair]
     # Praat runs in another process, since it would hold up live pitch for seconds.
     found = await anyio.to_process.run_sync(measure_together, sources)
