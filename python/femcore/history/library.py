@@ -184,8 +184,7 @@ class Library:
     def remove(self, *takes: Take | str) -> None:
         """Erase takes, given as they are or by id, at once. No trace stays in the folder."""
         ids = [take if isinstance(take, str) else take.id for take in takes]
-        known = "SELECT 1 FROM takes WHERE id = ?"
-        self.store.remove_takes([id for id in ids if self.store.select(known, id)])
+        self.store.remove_takes([id for id in ids if self.store.has_take(id)])
         self.people.remove_bare_names()
         self.store.scrub()
 

@@ -73,6 +73,9 @@ class Store:
                 self._database.execute("BEGIN IMMEDIATE")
                 yield self._database
 
+    def has_take(self, take_id: str) -> bool:
+        return bool(self.select("SELECT 1 FROM takes WHERE id = ?", take_id))
+
     def audio_path(self, take_id: str) -> Path | None:
         return self.folder and self.folder / "audio" / f"{take_id}.flac"
 
@@ -221,8 +224,7 @@ class Store:
     def _finish_drafts(self, take_ids: Sequence[str]) -> None:
         """Keeps the audio of each take that has a row, and deletes that of the others."""
         for take_id in take_ids:
-            has_row = self.select("SELECT 1 FROM takes WHERE id = ?", take_id)
-            path = self.audio_path(take_id)
+            has_row, path = self.has_take(take_id), self.audio_path(take_id)
             with contextlib.suppress(FileNotFoundError):
                 if path and has_row:
                     replace_patiently(path.with_suffix(".draft"), path)

@@ -148,8 +148,7 @@ def update_take(
 
 def remaining_takes(site: Site, takes: str) -> list[str]:
     """Those of the ids, which are joined by commas, whose takes are still in the library."""
-    known = "SELECT 1 FROM takes WHERE id = ?"
-    return [id for id in takes.split(",") if site.library.store.select(known, id)]
+    return [id for id in takes.split(",") if site.library.store.has_take(id)]
 
 
 def set_settings(site: Site, person: Person, changes: dict[str, Any]) -> None:
