@@ -30,6 +30,14 @@ def test_a_vowel_that_fills_its_file_is_the_same_by_hand(tmp_path):
     assert part.end <= 1.205 and max(differences(tmp_path / "ah.wav", part).values()) < 1
 
 
+@pytest.mark.filterwarnings("error::parselmouth.PraatWarning")
+def test_speech_whose_pauses_are_full_of_noise_raises_no_warning_of_praats(low_samples):
+    speech = low_samples[:64_000]
+    noisy = speech + np.random.default_rng(0).normal(0, 1.3 * speech.std(), len(speech))
+    [part] = femcore.measure(noisy, sample_rate=16_000).parts
+    assert part.kind == "speech" and part.cpps_db > 0
+
+
 def test_noise_in_the_voice_lowers_cpps_and_hnr_and_raises_shimmer():
     clear, breathy = (
         femcore.measure(vowel(150, 1.2, noise_db=db), sample_rate=16_000).parts[0]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from parselmouth import Pitch, Sound
-from parselmouth.praat import call
+from parselmouth.praat import call, run
 
 from femcore import _core
 from femcore._util.arrays import Doubles
@@ -91,7 +91,8 @@ def _without_pauses(spectrum: Spectrum) -> Sound:
     """Remove the pauses, so that CPPS does not fall with every breath that the speaker takes."""
     levels = _core.intensity_db(spectrum.speech_band(), 0.8 / 100)
     intensity = _as_praats("Intensity", spectrum.sound, *levels)
-    grid = call(intensity, "To TextGrid (silences)", -25, 0.2, 0.05, "pause", "sound")
+    # Praat warns of a sound that is nearly as loud throughout, though that simply has no pauses.
+    (grid,) = run(intensity, 'nowarn To TextGrid (silences): -25, 0.2, 0.05, "pause", "sound"')
     both = [spectrum.sound, grid]
     pieces = call(both, "Extract intervals where", 1, "no", "is equal to", "sound")
     joined = call(pieces, "Concatenate")
