@@ -11,7 +11,6 @@ from femcore.scoring.changes import Change, CueChange
 from femcore.scoring.comparison import compare_scores, cue_change, take_identity
 from femcore.scoring.differences import Reading, semitones
 from femcore.scoring.scales import PITCH, AnyScore, Scale, readings_on
-from femcore.screening.wording import WARNINGS
 
 # Takes of one voice on one day lie closer than this in pitch.
 _WIDEST_SEMITONES = 6
@@ -108,8 +107,6 @@ class Series:
         self.takes = sorted(takes, key=_order)
         for number, take in enumerate(self.takes, 1):
             take.number = number
-            if take.recording.task.casefold() == "assessment":  # It is meant to hold such sounds.
-                take.notes = [note for note in take.notes if note != WARNINGS["held_left_out"]]
         self.person, self.task = self.takes[0].recording.person, self.takes[0].recording.task
         self.noted: list[NotedFigure] = []
         """The person's figures, whichever task they came with."""

@@ -15,6 +15,7 @@ from femcore.measures.results import Measures
 from femcore.scoring.differences import Reading
 from femcore.scoring.scales import PITCH, SCORE, AnyScore, Scale, readings_of
 from femcore.scoring.timelines import Timeline
+from femcore.screening.wording import WARNINGS
 
 Band = tuple[float, float]
 Formants = tuple[float, float]
@@ -71,6 +72,11 @@ class Recording:
             return self.when or datetime.date.min, datetime.datetime.min
         offset = self.when.utcoffset() or datetime.timedelta()
         return self.when.date(), self.when.replace(tzinfo=None) - offset
+
+    def unexpected(self, warnings: Iterable[str]) -> list[str]:
+        """An assessment is meant to hold vowels and glides, so it is not warned of them."""
+        expected = WARNINGS["held_left_out"] if self.task.casefold() == "assessment" else None
+        return [warning for warning in warnings if warning != expected]
 
     def open(self) -> str | bytes:
         return self.read_audio() if self.read_audio else self.segment.path

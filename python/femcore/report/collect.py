@@ -142,7 +142,7 @@ def _score(take: SeriesTake, model: Model, voices: int | None) -> None:
     try:
         timeline = read_timeline(source, segment, model, voices=voices, most_windows=MOST_WINDOWS)
         take.voices = timeline.voices if timeline.voices and segment.voice is None else [timeline]
-        take.notes = [*timeline.score.warnings, *take.recording.notes]
+        take.notes = [*take.recording.unexpected(timeline.score.warnings), *take.recording.notes]
         require_choice(timeline.score, source_name(segment.path))
         take.score, take.timeline = timeline.score, timeline
     except (AudioError, NoSpeechError) as error:

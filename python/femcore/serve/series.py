@@ -34,7 +34,7 @@ def series_take(take: Take) -> SeriesTake:
         name=take.name,
         device=take.device,
     )
-    warnings = take.score.warnings if take.score else []
+    warnings = recording.unexpected(take.score.warnings) if take.score else []
     return SeriesTake(
         recording,
         id="" if take.imported else take.id,
