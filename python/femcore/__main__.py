@@ -1,5 +1,6 @@
 """Starts the `femcore` command. It imports next to nothing until Ctrl-C is handled."""
 
+import atexit
 import gc
 import os
 import signal
@@ -13,7 +14,17 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
+def _exit_at_once(codes: list[int]) -> None:
+    """Freeing every module first would add 10 ms to each command."""
+    for code in codes:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
+
+
 def main() -> None:
+    codes: list[int] = []
+    atexit.register(_exit_at_once, codes)  # The first to be registered runs last.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     gc.disable()  # imports make many objects and no garbage
@@ -21,7 +32,12 @@ def main() -> None:
 
     gc.freeze()
     gc.enable()
-    cli.main()
+    try:
+        cli.main()
+    except SystemExit as ending:
+        if isinstance(ending.code, int):
+            codes.append(ending.code)
+        raise
 
 
 if __name__ == "__main__":

@@ -38,7 +38,8 @@ class Segment:
     @property
     def bounds(self) -> dict[str, Any]:
         """The keyword arguments with which an `AudioStream` chooses this sound."""
-        return {name: getattr(self, name) for name in ("start", "end", "channel", "audio_track")}
+        start, end, channel, track = self.start, self.end, self.channel, self.audio_track
+        return {"start": start, "end": end, "channel": channel, "audio_track": track}
 
 
 def check_channel(channel: int | None, name: str = "channel") -> None:
