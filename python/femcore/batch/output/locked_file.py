@@ -84,12 +84,13 @@ class LockedFile:
             self._check_unchanged()
             self._file.close()  # Windows replaces no file that is open.
 
-        try:
-            with naming_errors(self.name), replacing(self._path, self._draft, let_go) as writer:
-                yield writer
-        finally:
-            if self._file.closed:
-                self._open()
+        with naming_errors(self.name):
+            try:
+                with replacing(self._path, self._draft, let_go) as writer:
+                    yield writer
+            finally:
+                if self._file.closed:
+                    self._open()
 
     def close(self) -> None:
         self._file.close()
