@@ -1,7 +1,7 @@
 #include "dsp/candidate_kernels.hpp"
 
 #include "dsp/fft.hpp"
-#include "simd/phases.hpp"
+#include "dsp/frame_lanes.hpp"
 
 namespace femcore::FEMCORE_LEVEL {
 namespace {
@@ -17,73 +17,66 @@ constexpr float kTaps[kTapReach + 1] = {0.199158f, 0.185057f,  0.146702f,  0.094
                                         0,         0.006774f,  0.008184f,  0.005945f,  0.002569f,
                                         0,         -0.001030f};
 
-using BandInput = Phases<kDecimation, 2 * kTapReach>;
+// The taps in order, in fours. Each four repeats across its vector.
+constexpr int kFours = 2 * kTapReach / kDecimation + 1;
+static_assert(kDecimation == 4);
 
-// With every other tap, from this one inward.
-template <int kTap>
-FEMCORE_INLINE Vec filtered(const BandInput& in) {
-  if constexpr (kTap <= 0) {
-    return kTap == 0 ? kTaps[0] * in.at<kTapReach>() : Vec{};
-  } else if constexpr (kTaps[kTap] == 0) {
-    return filtered<kTap - 2>(in);
-  } else {
-    const Vec pair = in.at<kTapReach + kTap>() + in.at<kTapReach - kTap>();
-    return filtered<kTap - 2>(in) + kTaps[kTap] * pair;
+FEMCORE_INLINE Vec four_taps(int four) {
+  Vec taps{};
+#pragma GCC unroll 16
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const int tap = 4 * four + lane % 4 - kTapReach;
+    taps[lane] = tap > kTapReach ? 0 : kTaps[tap < 0 ? -tap : tap];
   }
+  return taps;
 }
 
-FEMCORE_APART void decimate(const float* from, int count, float* to) {
-  BandInput in(from - kTapReach);
-  for (int n = 0; n < count; n += kLanes) {
-    in.advance();
-    store(to + n, filtered<kTapReach>(in) + filtered<kTapReach - 1>(in));
+// Each output gathers its products in four neighbouring lanes, so the samples need no sorting.
+// The lanes are summed in a second pass, because the processor overlaps short steps better.
+template <int kCount>
+FEMCORE_APART void decimate(const float* from, float* to) {
+  Vec products[kCount / kLanes][4];
+  from -= kTapReach;
+  for (int n = 0; n < kCount / kLanes; ++n, from += kDecimation * kLanes) {
+    Vec sums[4] = {};
+#pragma GCC unroll 9
+    for (int four = 0; four < kFours; ++four) {
+#pragma GCC unroll 4
+      for (int v = 0; v < 4; ++v) {
+        sums[v] = settled(sums[v] + four_taps(four) * load(from + 4 * four + v * kLanes));
+      }
+    }
+    for (int v = 0; v < 4; ++v) products[n][v] = sums[v];
   }
+  for (int n = 0; n < kCount / kLanes; ++n) store(to + n * kLanes, sum_fours(products[n]));
 }
 
-// The band's samples with one hop in each lane. A frame is four hops, so it shares them with the
-// frames in the next lanes, and those of the vector before.
-constexpr int kFrameHops = kBandWindow / kBandHop, kHopRows = 48;
-using Hops = Vec[kHopRows];
+using Frames = FrameLanes<kBandWindow, kBandHop>;
 
-struct FrameHops {
-  Vec hops[kFrameHops];
+// The powers are found up to this bin.
+constexpr int kLastBin = 112;
 
-  FrameHops(Vec before, Vec now) {
-    const Vec both[] = {before, now};
-    hops[0] = lanes_from<kLanes - 3>(both), hops[1] = lanes_from<kLanes - 2>(both);
-    hops[2] = lanes_from<kLanes - 1>(both), hops[3] = now;
-  }
-};
-
-// Of the frames that end with the hops `now`. Returns the energy of each one's middle.
-FEMCORE_APART Vec find_powers(const Hops& before, const Hops& now, const float* window,
-                              Spectra& spectra) {
+// Writes powers[kLastBin + 1]. Returns the energy of each frame's middle.
+FEMCORE_APART Vec find_powers(const Frames& frames, const float* window, Spectra& spectra,
+                              Vec* powers) {
   constexpr int kMiddle = 60;
-  Vec samples[kBandWindow], sums[2] = {};
-  for (int n = 0; n < kBandHop; ++n) {
-    const FrameHops frame(before[n], now[n]);
-    for (int hop = 0; hop < kFrameHops; ++hop) samples[hop * kBandHop + n] = frame.hops[hop];
-    sums[0] += before[n];
-    sums[1] += now[n];
-  }
-  const FrameHops sum(sums[0], sums[1]);
-  const Vec mean = (sum.hops[0] + sum.hops[1] + sum.hops[2] + sum.hops[3]) * (1.0f / kBandWindow);
+  const Vec mean = frames.means();
   Vec middles[4] = {};  // in fours, so that no addition waits
-  for (int n = (kBandWindow - kMiddle) / 2; n < (kBandWindow + kMiddle) / 2; n += 4) {
-    for (int i = 0; i < 4; ++i) middles[i] += (samples[n + i] - mean) * (samples[n + i] - mean);
+#pragma GCC unroll 60
+  for (int n = (kBandWindow - kMiddle) / 2; n < (kBandWindow + kMiddle) / 2; ++n) {
+    middles[n % 4] += (mean - frames.at(n)) * (mean - frames.at(n));
   }
+  const Vec middle = settled(middles[0] + middles[1] + middles[2] + middles[3]);
 #pragma GCC unroll 1
   for (int column = 0; column < kColumns; ++column) {
     const auto windowed = [&](int row) {
-      const int n = row * kColumns + column;
-      return row < kBandWindow / kColumns ? (samples[n] - mean) * window[n] : Vec{};
+      const int n = row * kColumns;
+      return n < kBandWindow ? (mean - frames.at(n, column)) * window[n + column] : Vec{};
     };
     spectra.transform_column(windowed, column);
   }
-  const float* twiddles = fft_twiddles();
-#pragma GCC unroll 1
-  for (int row = 0; row < 16; ++row) spectra.transform_row(row, twiddles);
-  return middles[0] + middles[1] + middles[2] + middles[3];
+  spectra.transform_rows<kLastBin>(powers);
+  return middle;
 }
 
 // x^(3/8) to within a few percent: a float's bits are nearly linear in its logarithm.
@@ -96,23 +89,20 @@ struct BandLevels {
   Vec total, low_share, compressed;
 };
 
-// Writes the compressed, weighted powers of the band's bins.
-FEMCORE_APART BandLevels compress_spectrum(const float* weights, const Spectra& spectra,
-                                           Vec* spectrum) {
+// Compresses and weights the powers of the band's bins, in place.
+FEMCORE_APART BandLevels compress_spectrum(const float* weights, Vec* spectrum) {
   constexpr int kLowBins = 20;
   Vec totals[4] = {}, lows[4] = {}, sums[4] = {};
   const auto all = [](const Vec* parts) { return parts[0] + parts[1] + parts[2] + parts[3]; };
-#pragma GCC unroll 96
-  for (int bin = 0; bin < kBandBins; ++bin) {
-    spectrum[bin] = spectra.at(Spectra::place_of(kFirstBandBin + bin)) + kLeastPower;
-    totals[bin % 4] += weights[bin] * spectrum[bin];
-    if (bin < kLowBins) lows[bin % 4] += spectrum[bin];
+  for (int bin = 0; bin < kBandBins; bin += 4) {
+    for (int i = 0; i < 4; ++i) totals[i] += weights[bin + i] * (spectrum[bin + i] + kLeastPower);
   }
+  for (int bin = 0; bin < kLowBins; ++bin) lows[bin % 4] += spectrum[bin] + kLeastPower;
   // Scaled first, so that the approximate power's ripple does not depend on the recording's level.
-  const Vec total = all(totals), inverse = 1.0f / total;
+  const Vec total = all(totals), inverse = 1.0f / total, least = kLeastPower * inverse + 1e-10f;
   for (int bin = 0; bin < kBandBins; bin += 4) {
     for (int i = 0; i < 4; ++i) {
-      spectrum[bin + i] = weights[bin + i] * compress(spectrum[bin + i] * inverse + 1e-10f);
+      spectrum[bin + i] = weights[bin + i] * compress(spectrum[bin + i] * inverse + least);
       sums[i] += spectrum[bin + i];
     }
   }
@@ -176,14 +166,16 @@ FEMCORE_APART void pick_peaks(const Vec* correlation, CandidateGroup& group, int
   constexpr int kLagBits = 127;
   // Among nearly equal peaks the shorter lag wins, or a high voice's multiples would crowd it out.
   constexpr float kLagHandicap = 0.001f;
+  IntVec ranked[kCandidates] = {}, place{}, rose = correlation[1] > correlation[0];
+  Vec lift = splat(4);
   const auto tagged_peak = [&](int i) {
-    const Vec height = correlation[i];
-    const IntVec tagged = ((IntVec)(height + (4 - kLagHandicap * i)) & ~kLagBits) | i;
-    return ((height > correlation[i - 1]) & (height >= correlation[i + 1])) ? tagged : IntVec{};
+    const IntVec rises = correlation[i + 1] > correlation[i], peak = rose & ~rises;
+    rose = rises, place += 1, lift -= kLagHandicap;
+    return peak & (((IntVec)(correlation[i] + lift) & ~kLagBits) | place);
   };
-  IntVec ranked[kCandidates] = {};
   for (int i = 1; i + 2 < kLags; i += 2) {
-    IntVec entry = tagged_peak(i) | tagged_peak(i + 1);  // Neighbours are never both peaks.
+    IntVec entry = tagged_peak(i);
+    entry |= tagged_peak(i + 1);  // Neighbours are never both peaks.
 #pragma GCC unroll 8
     for (IntVec& held : ranked) {
       // Positive floats rank as their bits do, so the work can be shared among more of the units.
@@ -193,19 +185,14 @@ FEMCORE_APART void pick_peaks(const Vec* correlation, CandidateGroup& group, int
       held = higher;
     }
   }
-  float near[kCandidates][3][kLanes];
+  Vec near[kCandidates][3];
   for (int rank = 0; rank < kCandidates; ++rank) {
-    std::int32_t places[kLanes];
-    const IntVec index = ranked[rank] & kLagBits, start = (index > 0 ? index - 1 : index) * kLanes;
-    __builtin_memcpy(places, &start, sizeof places);
-    for (int lane = 0; lane < kLanes; ++lane) {
-      const float* from = reinterpret_cast<const float*>(correlation) + places[lane] + lane;
-      for (int side = 0; side < 3; ++side) near[rank][side][lane] = from[side * kLanes];
-    }
+    const IntVec index = ranked[rank] & kLagBits;
+    gather_rows<3>(correlation, index > 0 ? index - 1 : index, near[rank]);
   }
   for (int rank = 0; rank < kCandidates; ++rank) {
     const IntVec index = ranked[rank] & kLagBits;
-    const Vec before = load(near[rank][0]), at = load(near[rank][1]), after = load(near[rank][2]);
+    const auto [before, at, after] = near[rank];
     const Vec bend = max(2.0f * at - before - after, splat(1e-6f));
     const Vec offset = min(max(0.5f * (after - before) / bend, splat(-0.5f)), splat(0.5f));
     const Vec lag = __builtin_convertvector(index + kFirstLag, Vec) + offset;
@@ -216,25 +203,23 @@ FEMCORE_APART void pick_peaks(const Vec* correlation, CandidateGroup& group, int
 }
 
 void find(const CandidateTables& tables, const float* centre, int count, CandidateGroup* groups) {
-  // The first frame's earlier hops come first, as the last lanes of a vector before.
-  constexpr int kFresh = kLanes * kBandHop, kEarlier = (kFrameHops - 1) * kBandHop, kLead = 128;
-  static_assert(kEarlier <= kLead && kLead % kLanes == 0);
-  alignas(Vec) float band[kFresh + kHopRows - kBandHop] = {};
-  const float* from = centre + kDecimation * (kEarlier - kBandWindow / 2);
-  decimate(from - kDecimation * kLead, kLead, band + kFresh - kLead);
-  Hops hops[2];
-  frames_to_lanes(band, kBandHop, kHopRows, hops[1]);
+  // The first frame's earlier hops come first, with a little more to fill whole vectors.
+  constexpr int kFresh = kLanes * kBandHop, kLead = 128;
+  static_assert(Frames::kEarlier <= kLead && kLead % kLanes == 0);
+  alignas(Vec) float band[kFresh + kLanes] = {};
+  const float* from = centre + kDecimation * (Frames::kEarlier - kBandWindow / 2);
+  decimate<kLead>(from - kDecimation * kLead, band);
+  Frames frames(band + kLead - Frames::kEarlier);
   for (int t = 0; t < count * kGroupFrames; t += kLanes) {
-    Hops &now = hops[t / kLanes % 2], &before = hops[1 - t / kLanes % 2];
-    decimate(from + t * kHop, kFresh, band);
-    frames_to_lanes(band, kBandHop, kHopRows, now);
+    decimate<kFresh>(from + t * kHop, band);
+    frames.advance(band);
     Spectra spectra;
-    const Vec middle = find_powers(before, now, tables.window, spectra);
     Vec values[kAllLags];  // the spectrum, and then the correlation
+    static_assert(kFirstBandBin + kBandBins <= kLastBin && kLastBin < kAllLags);
+    const Vec middle = find_powers(frames, tables.window, spectra, values);
     for (int bin = 0; bin < kFirstBandBin; ++bin) values[bin] = Vec{};
     for (int bin = kFirstBandBin + kBandBins; bin < kPaddedBins; ++bin) values[bin] = Vec{};
-    const BandLevels levels =
-        compress_spectrum(tables.bin_weights, spectra, values + kFirstBandBin);
+    const BandLevels levels = compress_spectrum(tables.bin_weights, values + kFirstBandBin);
     correlate(values, tables.lag_twiddles, spectra, values);
     const Vec scale = 1.0f / levels.compressed;
 #pragma GCC unroll 4

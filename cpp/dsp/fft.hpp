@@ -14,9 +14,11 @@ struct Complex {
   Vec re, im;
 };
 
+FEMCORE_INLINE Complex settled(Complex z) { return {settled(z.re), settled(z.im)}; }
+
 inline Complex rotate(Complex z, const float* twiddles, int n) {
   const float cos = twiddles[2 * n], sin = twiddles[2 * n + 1];
-  return {z.re * cos - z.im * sin, z.re * sin + z.im * cos};
+  return settled(Complex{z.re * cos - z.im * sin, z.re * sin + z.im * cos});
 }
 inline Vec norm(Complex z) { return z.re * z.re + z.im * z.im; }
 
@@ -33,38 +35,53 @@ FEMCORE_INLINE void butterfly(Complex even, Complex odd, int turn, bool mirrored
   if (turn % 8 != 0) odd = {odd.re + tan * odd.im, odd.im - tan * odd.re};
   sum = {even.re + cos * odd.re, even.im + cos * odd.im};
   difference = {even.re - cos * odd.re, mirrored ? cos * odd.im - even.im : even.im - cos * odd.im};
+  sum = settled(sum), difference = settled(difference);
 }
 
-// The transform of input(0) to input(kSize - 1), by decimation in time. Every loop unrolls, so that
-// the twiddles are constants, inputs that are zero cost nothing, and nor do unused outputs.
-template <int kSize, int kStride = 1, int kFirst = 0, class Input>
-FEMCORE_INLINE void complex_transform(const Input& input, Complex* out) {
+// An output for the transforms below, which keeps the bins in an array.
+struct Into {
+  Complex* bins;
+  FEMCORE_INLINE void operator()(int k, Complex bin) const { bins[k] = bin; }
+};
+
+// Calls output(k, bin k) for the transform of input(0) to input(kSize - 1), by decimation in time.
+// Every loop unrolls, so that the twiddles are constants, inputs that are zero cost nothing, and
+// nor do unused outputs. Each bin is handed on as soon as it is known, which frees its registers.
+template <int kSize, int kStride = 1, int kFirst = 0, class Input, class Output>
+FEMCORE_INLINE void complex_transform(const Input& input, const Output& output) {
   if constexpr (kSize == 1) {
-    out[0] = input(kFirst);
+    output(0, input(kFirst));
   } else {
-    complex_transform<kSize / 2, 2 * kStride, kFirst>(input, out);
-    complex_transform<kSize / 2, 2 * kStride, kFirst + kStride>(input, out + kSize / 2);
+    Complex even[kSize / 2], odd[kSize / 2];
+    complex_transform<kSize / 2, 2 * kStride, kFirst>(input, Into{even});
+    complex_transform<kSize / 2, 2 * kStride, kFirst + kStride>(input, Into{odd});
 #pragma GCC unroll 16
     for (int k = 0; k < kSize / 2; ++k) {
-      butterfly(out[k], out[k + kSize / 2], k * 32 / kSize, false, out[k], out[k + kSize / 2]);
+      Complex sum, difference;
+      butterfly(even[k], odd[k], k * 32 / kSize, false, sum, difference);
+      output(k, sum);
+      output(k + kSize / 2, difference);
     }
   }
 }
 
 // The same for real inputs, which gives bins 0 to kSize / 2.
-template <int kSize, int kStride = 1, int kFirst = 0, class Input>
-FEMCORE_INLINE void real_transform(const Input& input, Complex* out) {
+template <int kSize, int kStride = 1, int kFirst = 0, class Input, class Output>
+FEMCORE_INLINE void real_transform(const Input& input, const Output& output) {
   if constexpr (kSize == 2) {
     const Vec even = input(kFirst), odd = input(kFirst + kStride);
-    out[0] = {even + odd, Vec{}};
-    out[1] = {even - odd, Vec{}};
+    output(0, {even + odd, Vec{}});
+    output(1, {even - odd, Vec{}});
   } else {
     Complex even[kSize / 4 + 1], odd[kSize / 4 + 1];
-    real_transform<kSize / 2, 2 * kStride, kFirst>(input, even);
-    real_transform<kSize / 2, 2 * kStride, kFirst + kStride>(input, odd);
+    real_transform<kSize / 2, 2 * kStride, kFirst>(input, Into{even});
+    real_transform<kSize / 2, 2 * kStride, kFirst + kStride>(input, Into{odd});
 #pragma GCC unroll 9
     for (int k = 0; k <= kSize / 4; ++k) {
-      butterfly(even[k], odd[k], k * 32 / kSize, true, out[k], out[kSize / 2 - k]);
+      Complex sum, difference;
+      butterfly(even[k], odd[k], k * 32 / kSize, true, sum, difference);
+      output(k, sum);
+      if (k < kSize / 4) output(kSize / 2 - k, difference);
     }
   }
 }
@@ -77,42 +94,43 @@ struct PowerSpectra {
   // input(row) is that row's sample in the column.
   template <class Input>
   FEMCORE_INLINE void transform_column(const Input& input, int column) {
-    Complex bins[17];
-    real_transform<32>(input, bins);
-    rows[0][column] = {bins[0].re, bins[16].re};
-#pragma GCC unroll 15
-    for (int row = 1; row < 16; ++row) rows[row][column] = bins[row];
+    real_transform<32>(input, [&](int row, Complex bin) {
+      if (row < 16) rows[row][column].re = bin.re;
+      if (row > 0) rows[row % 16][column].im = row < 16 ? bin.im : bin.re;
+    });
   }
 
-  // Leaves the powers in the row's place.
-  FEMCORE_INLINE void transform_row(int row, const float* twiddles) {
-    Complex *values = rows[row], bins[kColumns + 1];
-    if (row == 0) {
-      real_transform<kColumns>([=](int n) { return values[n].re; }, bins);
-#pragma GCC unroll 9
-      for (int k = 0; k <= kColumns / 2; ++k) values[k].re = norm(bins[k]);
-      real_transform<2 * kColumns>([=](int n) { return n < kColumns ? values[n].im : Vec{}; },
-                                   bins);
-#pragma GCC unroll 8
-      for (int k = 0; k < kColumns / 2; ++k) values[k].im = norm(bins[2 * k + 1]);
-      return;
+  // Writes the powers of the bins up to kLast, which is a multiple of 16. Returns their sum.
+  template <int kLast>
+  FEMCORE_INLINE Vec transform_rows(Vec* powers) const {
+    Vec total{};
+    // The bin lies `beyond` past a multiple of 16 that is known when compiling.
+    const auto put = [=](int multiple, int beyond, Complex bin, Vec& sum) {
+      if (multiple + (beyond > 0) <= kLast) sum += powers[multiple + beyond] = norm(bin);
+    };
+    real_transform<kColumns>([&](int n) { return rows[0][n].re; },
+                             [&](int k, Complex bin) { put(32 * k, 0, bin, total); });
+    real_transform<2 * kColumns>([&](int n) { return n < kColumns ? rows[0][n].im : Vec{}; },
+                                 [&](int k, Complex bin) {
+                                   if (k % 2) put(16 * k, 0, bin, total);
+                                 });
+    const float* twiddles = fft_twiddles();
+#pragma GCC unroll 1
+    for (int row = 1; row < 16; ++row) {
+      const Complex* values = rows[row];
+      const int step = row * kFftSize / (32 * kColumns);
+      Vec sum{};
+      complex_transform<kColumns>(
+          [&](int n) { return n == 0 ? values[0] : rotate(values[n], twiddles, n * step); },
+          [&](int k, Complex bin) {
+            // The upper half of the spectrum mirrors the lower.
+            if (k < kColumns / 2) return put(32 * k, row, bin, sum);
+            put(32 * (kColumns - k) - 16, 16 - row, bin, sum);
+          });
+      total += sum;
     }
-    const int step = row * kFftSize / (32 * kColumns);
-    complex_transform<kColumns>(
-        [=](int n) { return n == 0 ? values[0] : rotate(values[n], twiddles, n * step); }, bins);
-#pragma GCC unroll 16
-    for (int k = 0; k < kColumns; ++k) values[k].re = norm(bins[k]);
+    return total;
   }
-
-  // Of a bin's power, in floats from the start.
-  static constexpr int place_of(int bin) {
-    const int row = bin % 32, column = bin / 32;
-    const int cell = row <= 16 ? row % 16 * (kColumns + 1) + column
-                               : (32 - row) * (kColumns + 1) + kColumns - 1 - column;
-    return (2 * cell + (row == 16)) * kLanes;
-  }
-
-  Vec at(int place) const { return load(reinterpret_cast<const float*>(rows) + place); }
 };
 
 inline Vec decibels(Vec power) { return 4.34294482f * log(max(power, splat(kLeastPower))); }

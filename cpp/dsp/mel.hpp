@@ -26,7 +26,8 @@ class MelBank {
  private:
   AlignedVector<float> window_;
   int bands_;
-  std::vector<BandPiece> pieces_;
+  std::vector<BinRun> runs_;
+  std::vector<SharedWeights> weights_;
 };
 
 }  // namespace femcore

@@ -6,25 +6,27 @@
 
 namespace femcore {
 
-inline constexpr int kMaxBands = 128, kBinsAtOnce = 4;
+inline constexpr int kMaxBands = 128;
 
-// Part of a band's filter. In pieces of one size, summing the bands takes no branch.
-struct BandPiece {
-  int band;
-  float carried;            // 1 if it goes on from the piece before, or else 0
-  int places[kBinsAtOnce];  // see `place_of`
-  float weights[kBinsAtOnce];
+// Neighbouring bands overlap, so each bin that is read for one band also serves the next.
+struct SharedWeights {
+  float own, next;
+};
+
+// The bins that a band still needs, after those that were read for the band before. They come
+// in pairs, so the last may lie just past the spectrum.
+struct BinRun {
+  int first, end;
 };
 
 struct MelTables {
   const float* window;  // [kWindow]
   int bands;
-  const BandPiece *pieces, *end;  // at least one for each band
+  const BinRun* runs;            // [bands]
+  const SharedWeights* weights;  // for each bin of each run
 };
 
 struct MelKernels {
-  // Where `analyse` keeps a bin's power.
-  int (*place_of)(int bin);
   // Writes levels[count][bands] and powers[count], in dB. `centre` is the first frame's centre.
   // It may write on as if the count were rounded up to whole vectors, and then one vector more.
   void (*analyse)(const MelTables& tables, const float* centre, int count, float* levels,

@@ -18,7 +18,7 @@ FEMCORE_INLINE void put(DftRow& row, int lane, Complex value) {
 }
 
 FEMCORE_APART void transform_column(const DftRow* top, int lane, Complex* bins) {
-  complex_transform<kSide>([=](int n) { return get(top[n * kSide], lane); }, bins);
+  complex_transform<kSide>([=](int n) { return get(top[n * kSide], lane); }, Into{bins});
 }
 
 // The signal is written row by row in a square, whose columns and then rows are transformed.

@@ -22,7 +22,7 @@ void butterflies(DftRow* rows, int length, const float* twiddles, int stride) {
             const Complex z{load(row.real + lane), load(row.imaginary + lane)};
             return kJoin ? turned(z, part) : z;
           },
-          out);
+          Into{out});
 #pragma GCC unroll 8
       for (int part = 0; part < kRadix; ++part) {
         const Complex z = kJoin ? out[part] : turned(out[part], part);

@@ -78,6 +78,21 @@ FEMCORE_INLINE Vec every_other(Vec a, Vec b) {
 #endif
 }
 
+template <int kLane>
+struct Replace {
+  static constexpr int source(int lane) { return lane == kLane ? kLanes + lane : lane; }
+};
+
+// out[i][lane] = rows[first[lane] + i][lane], for i < kCount. Whole rows are blended, which is
+// quicker than moving single values.
+template <int kCount, int kLane = 0>
+FEMCORE_INLINE void gather_rows(const Vec* rows, const IntVec& first, Vec* out) {
+  const Vec* own = rows + first[kLane];
+  for (int i = 0; i < kCount; ++i)
+    out[i] = kLane ? shuffle<Replace<kLane>>(out[i], own[i]) : own[i];
+  if constexpr (kLane + 1 < kLanes) gather_rows<kCount, kLane + 1>(rows, first, out);
+}
+
 // Folds all lanes with `combine`, and gives the result in every lane.
 template <int kDistance = kLanes / 2, class Combine>
 inline Vec across_lanes(Vec x, Combine combine) {
@@ -87,18 +102,32 @@ inline Vec across_lanes(Vec x, Combine combine) {
   return x;
 }
 
+// Within each four lanes, lane i of the result folds those of four[i] with `combine`.
+template <class Combine>
+FEMCORE_INLINE Vec fold_fours(const Vec* four, Combine combine) {
+  const Vec a =
+      combine(shuffle<Unpack<1, 0>>(four[0], four[1]), shuffle<Unpack<1, 1>>(four[0], four[1]));
+  const Vec b =
+      combine(shuffle<Unpack<1, 0>>(four[2], four[3]), shuffle<Unpack<1, 1>>(four[2], four[3]));
+  return combine(shuffle<Unpack<2, 0>>(a, b), shuffle<Unpack<2, 1>>(a, b));
+}
+
+// Puts what `fold_fours` gives in the order of the vectors that it came from.
+struct ByVector {
+  static constexpr int source(int lane) { return lane % (kLanes / 4) * 4 + lane / (kLanes / 4); }
+};
+
+// The sums of each four lanes of four vectors, in order.
+FEMCORE_INLINE Vec sum_fours(const Vec* four) {
+  const Vec sums = fold_fours(four, [](Vec a, Vec b) { return a + b; });
+  return shuffle<ByVector>(sums, sums);
+}
+
 // Lane i of the result folds the lanes of rows[i] with `combine`. The rows are overwritten.
 template <class Combine>
 FEMCORE_INLINE Vec fold_each(Vec* rows, Combine combine) {
 #pragma GCC unroll 4
-  for (int i = 0; i < kLanes / 4; ++i) {
-    const Vec* four = rows + 4 * i;
-    const Vec a =
-        combine(shuffle<Unpack<1, 0>>(four[0], four[1]), shuffle<Unpack<1, 1>>(four[0], four[1]));
-    const Vec b =
-        combine(shuffle<Unpack<1, 0>>(four[2], four[3]), shuffle<Unpack<1, 1>>(four[2], four[3]));
-    rows[i] = combine(shuffle<Unpack<2, 0>>(a, b), shuffle<Unpack<2, 1>>(a, b));
-  }
+  for (int i = 0; i < kLanes / 4; ++i) rows[i] = fold_fours(rows + 4 * i, combine);
 #pragma GCC unroll 2
   for (int count = kLanes / 8; count > 0; count /= 2) {
 #pragma GCC unroll 2
@@ -151,14 +180,6 @@ inline void transpose(const float* from, std::size_t from_stride, float* to,
                       std::size_t to_stride) {
   transpose([=](int i) { return load(from + i * from_stride); },
             [=](int j, Vec column) { store(to + j * to_stride, column); });
-}
-
-// Puts one frame in each lane: frames[n][lane] = signal[lane * hop + n]. Frame-wise algorithms then
-// run on kLanes frames at once with no further shuffles. `length` is a multiple of kLanes.
-inline void frames_to_lanes(const float* signal, int hop, int length, Vec* frames) {
-  for (int n = 0; n < length; n += kLanes) {
-    transpose(signal + n, hop, reinterpret_cast<float*>(frames + n), kLanes);
-  }
 }
 
 }  // namespace femcore::FEMCORE_LEVEL

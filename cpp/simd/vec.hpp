@@ -59,6 +59,15 @@ inline void store_first(float* to, Vec value, int count) {
 // Subtracting zero, unlike adding it, changes no float, so this compiles to a bare broadcast.
 inline Vec splat(float value) { return value - Vec{}; }
 
+// The same value, worked out once and at this point. GCC would repeat a product in each sum that
+// uses it, or put a sum off until it is used, and so run out of AVX2's 16 registers.
+FEMCORE_INLINE Vec settled(Vec x) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  if (!__builtin_constant_p(x[0])) asm("" : "+x"(x));
+#endif
+  return x;
+}
+
 // Both give b if either is NaN. With a constant, GCC would make two instructions of the plain form.
 #if defined(__AVX512F__)
 inline Vec max(Vec a, Vec b) { return _mm512_maskz_max_ps(0xffff, a, b); }
