@@ -40,28 +40,33 @@ FEMCORE_INLINE Pairs add_products(Pairs total, Pairs a, Pairs b) {
 void round_rows(const PackedLayer& layer, const float* in, int rows, std::int16_t* rounded,
                 float* steps) {
   const std::size_t stride = layer.stride;
-  float gains[kMostDenseRows];
-  for (int top = 0; top < rows; top += kLanes) {
-    Vec squares[kLanes] = {};
-    for (int row = 0; row < kLanes && top + row < rows; ++row) {
-      Vec sum{};
-      for (std::size_t i = 0; i < stride; i += kLanes) {
-        const Vec value = load(in + (top + row) * stride + i) * load(layer.balances + i);
-        sum += value * value;
-      }
-      squares[row] = sum;
-    }
-    const Vec step = sqrt(sum_each(squares) + 1e-30f) * (1 / kRoundedLength);
-    store(steps + top, step);
-    store(gains + top, 1.0f / step);
-  }
-  using Halves = std::uint16_t __attribute__((vector_size(2 * kLanes)));
-  for (int row = 0; row < rows; ++row) {
-    const float gain = gains[row];
+  const float* balances = layer.balances;
+  for (int top = 0; top < rows; top += kRowBlock) {
+    Vec squares[kRowBlock] = {};
     for (std::size_t i = 0; i < stride; i += kLanes) {
-      const Vec value = load(in + row * stride + i) * load(layer.balances + i);
-      const Halves low = __builtin_convertvector((Pairs)(value * gain + kRounder), Halves);
-      __builtin_memcpy(rounded + row * stride + i, &low, sizeof low);
+#pragma GCC unroll 6
+      for (int row = 0; row < kRowBlock; ++row) {
+        const Vec value = load(in + (top + row) * stride + i) * load(balances + i);
+        squares[row] += value * value;
+      }
+    }
+#pragma GCC unroll 6
+    for (int row = 0; row < kRowBlock; ++row) {
+      steps[top + row] = across_lanes(squares[row], [](Vec a, Vec b) { return a + b; })[0];
+    }
+  }
+  float gains[kMostDenseRows];
+  for (int row = 0; row < rows; ++row) {
+    steps[row] = __builtin_sqrtf(steps[row] + 1e-30f) * (1 / kRoundedLength);
+    gains[row] = 1 / steps[row];
+  }
+  for (int row = 0; row < rows; ++row, in += stride, rounded += stride) {
+    // The compiler narrows two vectors at once in a plain loop, and only one otherwise.
+    for (std::size_t i = 0; i < stride; ++i) {
+      const float shifted = in[i] * balances[i] * gains[row] + kRounder;
+      std::int32_t bits;
+      __builtin_memcpy(&bits, &shifted, sizeof bits);
+      rounded[i] = static_cast<std::int16_t>(bits);
     }
   }
 }
