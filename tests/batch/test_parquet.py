@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 import femcore
 from batches import write_table
 from femcore.batch.output import parquet_file
+from femcore.batch.output.locked_file import LockedFile
 
 OUT, JOURNAL = "out.parquet", Path("out.parquet.journal")
 
@@ -62,6 +64,14 @@ def test_a_journal_is_taken_in_only_once(killed, batch, takes):
     shutil.copy("copy", JOURNAL)
     batch(*takes("c.wav"), output=OUT)
     assert list(pd.read_parquet(OUT).path) == ["a.wav", "b.wav", "c.wav"]
+
+
+def test_the_lock_of_a_killed_journal_is_removed(killed):
+    with closing(LockedFile(JOURNAL.name)):
+        (lock,) = Path().glob(".femcore-*")
+    lock.touch()
+    assert killed() == []
+    assert not lock.exists()
 
 
 def test_deleting_the_output_starts_afresh(killed):

@@ -90,7 +90,8 @@ class ParquetFile(LockedFile):
                 writer.write_table(pa.Table.from_pylist(group, schema))
         self.columns = columns
         self._close_journal()
-        with suppress(FileNotFoundError):
+        if os.path.exists(self._journal_path):
+            LockedFile(self._journal_path).close()  # This removes the lock of a killed run.
             os.unlink(self._journal_path)
         pause = (time.monotonic() - began) / _MOST_SHARE_OF_TIME
         self._next_move = time.monotonic() + max(pause, _LEAST_SECONDS_BETWEEN_MOVES)
