@@ -53,7 +53,8 @@ def matched_readings(timelines: Sequence[Timeline]) -> list[Reading]:
 
     @cache
     def correction(first: int, second: int) -> float:
-        if first >= second:
+        # A pair is always matched upward, so that not even rounding depends on the takes' order.
+        if (shifts[first], first) >= (shifts[second], second):
             return 0.0 if first == second else -correction(second, first)
         measured = shifts[second] - shifts[first]
         matched = timelines[first].envelopes.shift_to(timelines[second].envelopes, measured)
