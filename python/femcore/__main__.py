@@ -16,10 +16,10 @@ def _interrupt(*_: object) -> None:
 
 def _exit_at_once(codes: list[int]) -> None:
     """Freeing every module first would add 10 ms to each command."""
-    for code in codes:
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(code)
+    if codes:
+        for stream in filter(None, [sys.stdout, sys.stderr]):  # A closed one is None.
+            stream.flush()
+        os._exit(codes[0])
 
 
 def main() -> None:

@@ -114,6 +114,13 @@ runpy.run_module("femcore", run_name="__main__")
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_a_closed_output_ends_the_command_quietly():
+    command = ["sh", "-c", '"$0" -m femcore --version >&-', sys.executable]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_one_recordings_turns_are_not_laid_over_others(examples, tmp_path):
     takes, turns, table = list(examples.values()), tmp_path / "turns.rttm", tmp_path / "takes.csv"
     table.write_text("\n".join(["path", *map(str, takes)]))
