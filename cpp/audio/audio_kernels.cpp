@@ -162,7 +162,7 @@ void halve(const float* samples, const float* taps, float* out,
            std::integer_sequence<int, kTap...>) {
   constexpr int kCentre = 2 * kHalvingTaps;
   const Vec weights[] = {splat(taps[kTap])...};
-  Phases<2, 2 * kCentre - 1> in(samples);
+  Phases<2 * kCentre - 1> in(samples);
   for (int j = 0; j < kHalvedAtOnce; j += kLanes) {
     in.advance();
     Vec sums[2] = {0.5f * in.at<kCentre>(), Vec{}};

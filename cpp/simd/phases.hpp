@@ -1,4 +1,4 @@
-// The input of a filter that keeps one sample in kFactor, sorted by phase and held in registers.
+// The input of a filter that keeps every other sample, sorted by phase and held in registers.
 // Only *_kernels.cpp files include this.
 #pragma once
 
@@ -6,8 +6,8 @@
 
 namespace femcore::FEMCORE_LEVEL {
 
-// kFactor is 2 or 4. A vector of outputs reads up to kReach samples past each one's first.
-template <int kFactor, int kReach>
+// A vector of outputs reads up to kReach samples past each one's first.
+template <int kReach>
 class Phases {
  public:
   explicit Phases(const float* samples) : next_(samples) {
@@ -16,18 +16,10 @@ class Phases {
 
   // To the next vector of outputs, or to the first.
   FEMCORE_INLINE void advance() {
-    Vec sorted[kFactor];
-    for (int i = 0; i < kFactor; ++i, next_ += kLanes) sorted[i] = load(next_);
+    const Vec first = load(next_), second = load(next_ + kLanes);
+    const Vec sorted[] = {every_other<0>(first, second), every_other<1>(first, second)};
+    next_ += kFactor * kLanes;
 #pragma GCC unroll 2
-    for (int round = 1; round < kFactor; round *= 2) {
-      Vec mixed[kFactor];
-      for (int i = 0; i < kFactor / 2; ++i) {
-        mixed[i] = every_other<0>(sorted[2 * i], sorted[2 * i + 1]);
-        mixed[i + kFactor / 2] = every_other<1>(sorted[2 * i], sorted[2 * i + 1]);
-      }
-      for (int i = 0; i < kFactor; ++i) sorted[i] = mixed[i];
-    }
-#pragma GCC unroll 4
     for (int phase = 0; phase < kFactor; ++phase) {
 #pragma GCC unroll 8
       for (int i = 0; i < kAhead; ++i) held_[phase][i] = held_[phase][i + 1];
@@ -42,6 +34,7 @@ class Phases {
   }
 
  private:
+  static constexpr int kFactor = 2;
   static constexpr int kAhead = (kReach / kFactor + kLanes - 1) / kLanes;
 
   const float* next_;
