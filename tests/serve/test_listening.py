@@ -434,6 +434,19 @@ def test_standings_follow_a_removed_listener_and_imported_answers(with_fillers, 
     assert findings(server) == whole
 
 
+def test_a_test_that_is_whole_again_is_judged_by_all_its_answers(with_fillers):
+    server, library = with_fillers, with_fillers.library
+    answer(server, 0, sign=-1)
+    answer(server, 1)
+    filler = next(take for take in server.key.values() if take.person != "C07")
+    removal = library.store.withdraw("takes", [filler.id])
+    for who in (2, 3, 4):
+        answer(server, who)
+    library.store.restore(removal)
+    doubts = OpenTest(library, *library.listening_tests.all()).answers.doubts
+    assert {at: doubt.left_out for at, doubt in doubts.items()} == {0: True}
+
+
 def test_moving_says_what_becomes_of_models_and_hidden_names(served, in_memory, sounds):
     served.library.add(io.BytesIO(sounds[0]), person="C07", when="2026-03-14")
     served.library.models.use(femcore.load_model("paper"))

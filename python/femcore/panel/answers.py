@@ -193,11 +193,9 @@ def join_answers(
     stimuli: Sequence[Stimulus],
     responses: list[Response],
     notices: list[str],
-    doubts: dict[int, Doubt] | None = None,
-    *,
-    whole: bool = True,
+    settled: dict[int, Doubt] | None = None,
 ) -> Answers:
-    """A library gives the `doubts` that it has noted, and may no longer hold the `whole` test."""
+    """Where the takes are only a part of their test, `settled` has the doubts of the whole."""
     taken: set[str] = set()
     found, trials = [], Counter[tuple[int, int]]()
     for listener, response in enumerate(responses):
@@ -210,8 +208,8 @@ def join_answers(
     take_of, listener_of, trial_of, ratings = map(np.array, zip(*found, strict=True))
     rated, take_of = np.unique(take_of, return_inverse=True)
     judgements = Judgements(take_of, listener_of, trial_of, ratings)
-    doubts = find_doubts(judgements) if doubts is None else doubts
-    notices += _doubts(responses, doubts, len(rated) * max(trials.values()), whole=whole)
+    doubts = find_doubts(judgements) if settled is None else settled
+    notices += _doubts(responses, doubts, len(rated) * max(trials.values()), whole=settled is None)
     if unrated := [take.segment.path for at, take in enumerate(stimuli) if at not in rated]:
         notices.append(f"Nobody rated these takes, so they are left out: {', '.join(unrated)}")
     return Answers([stimuli[at] for at in rated], responses, judgements, doubts, notices)

@@ -73,12 +73,11 @@ class OpenTest:
     @cached_property
     def answers(self) -> Answers | None:
         """Its responses are in the order of `listeners`."""
-        if not self.listeners:
-            return None
         stimuli = [stimulus(code, take) for code, take in self.takes.items()]
         responses = _responses(self.listeners, list(self.takes))
         doubts = {at: one.doubt for at, one in enumerate(self.listeners) if one.doubt}
-        return join_answers(stimuli, responses, [], doubts, whole=self.is_whole)
+        settled = None if self.is_whole else doubts
+        return join_answers(stimuli, responses, [], settled) if responses else None
 
     @cached_property
     def heard(self) -> Heard | None:
